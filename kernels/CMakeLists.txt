@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp cpu/*.cpp)
+if(FDSOLVE_CUDA)
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
+endif()
+add_library(fdsolve_kernels STATIC ${cuda_sources} ${sources})
+target_link_libraries(fdsolve_kernels PUBLIC fdsolve_options)

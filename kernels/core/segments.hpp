@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kernels/core/box.hpp"
+
+namespace fdsolve {
+
+/// Cuts a box into short runs of cells along x: the units of work of the generic loops.
+class Segments {
+ public:
+  static constexpr int longest = 2048;
+
+  explicit Segments(const Box& box) : box_(box), per_row_(divide_up(box.size(0), int{longest})) {}
+
+  FD_INLINE Index count() const { return Index{per_row_} * box_.size(1) * box_.size(2); }
+
+  struct Run {
+    Cell first;
+    int end;  ///< The x past the last cell.
+  };
+
+  FD_INLINE Run operator[](Index segment) const {
+    const Index row = segment / per_row_;
+    const Index z = row / box_.size(1);
+    const int x = box_.low[0] + static_cast<int>(segment - row * per_row_) * longest;
+    return {{x, box_.low[1] + static_cast<int>(row - z * box_.size(1)),
+             box_.low[2] + static_cast<int>(z)},
+            std::min(x + longest, box_.high[0])};
+  }
+
+ private:
+  Box box_;
+  int per_row_;
+};
+
+}  // namespace fdsolve

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include "kernels/core/buffer.hpp"
+#include "kernels/core/layout.hpp"
+
+namespace fdsolve::cpu {
+
+/// The cells that a tile's results depend on after `depth` steps, and how one plane of them lies
+/// in a thread's scratch memory. A plane has a margin all round, so that a step can sweep it as one
+/// flat array whatever its shape.
+struct Window {
+  /// Cells between a plane's start and its first row, and between planes.
+  static constexpr int lead = 16;
+
+  Layout layout;
+  Box owned;
+  int depth;
+  Box box;
+  int pitch;
+
+  Window(const Layout& grid, const Box& tile, int steps)
+      : layout(grid),
+        owned(tile),
+        depth(steps),
+        box(needed(0)),
+        pitch(round_up(box.size(0) + 2, box.size(0) >= 2 * lead ? lead / 2 : 1)) {}
+
+  /// The cells that must be right after `level` of the steps.
+  Box needed(int level) const {
+    Box grown = owned;
+    for (int axis = 0; axis < 3; ++axis) {
+      grown.low[axis] -= depth - level;
+      grown.high[axis] += depth - level;
+      if (layout.periodic[axis]) continue;
+      grown.low[axis] = std::max(grown.low[axis], 0);
+      grown.high[axis] = std::min(grown.high[axis], layout.cells[axis]);
+    }
+    return grown;
+  }
+
+  int plane_size() const { return round_up((box.size(1) + 2) * pitch + 2 * lead, lead); }
+  int offset(int x, int y) const { return lead + (y - box.low[1] + 1) * pitch + x - box.low[0]; }
+  int row(int y) const { return offset(box.low[0], y); }
+
+  /// Copies the window's part of plane `z` from a whole array.
+  template <class T>
+  void load(const T* array, int z, T* plane) const {
+    for (int y = box.low[1]; y < box.high[1]; ++y) {
+      const T* line = array + layout.index({0, layout.fold(1, y), layout.fold(2, z)});
+      for (int x = box.low[0]; x < box.high[0];) {
+        const int source = layout.fold(0, x);
+        const int count = std::min(box.high[0] - x, layout.cells[0] - source);
+        std::copy_n(line + source, count, plane + offset(x, y));
+        x += count;
+      }
+    }
+  }
+
+  template <class T>
+  void store(const T* plane, int z, T* array) const {
+    for (int y = owned.low[1]; y < owned.high[1]; ++y) {
+      std::copy_n(plane + offset(owned.low[0], y), owned.size(0),
+                  array + layout.index({owned.low[0], y, z}));
+    }
+  }
+};
+
+/// Planes of a window that are reused in turn. The memory stays from one tile to the next.
+template <class T>
+class PlaneRing {
+ public:
+  void reset(const Window& window, int count) {
+    count_ = count;
+    size_ = window.plane_size();
+    const std::size_t needed = static_cast<std::size_t>(size_) * count;
+    if (memory_.size() < needed) memory_ = Buffer<T>(Device::cpu, needed);
+  }
+
+  void clear() const { std::fill_n(memory_.data(), Index{size_} * count_, T{}); }
+
+  T* operator[](int turn) const {
+    return memory_.data() + Index{(turn % count_ + count_) % count_} * size_;
+  }
+
+ private:
+  Buffer<T> memory_;
+  int count_ = 1;
+  int size_ = 0;
+};
+
+}  // namespace fdsolve::cpu

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/core/stepper.hpp"
+#include "kernels/cuda/fused/plan.hpp"
+
+namespace fdsolve::cuda {
+
+/// One way to launch the fused kernel on a grid.
+struct FusedChoice {
+  int form;  ///< The row of the tuning table.
+  FusedShape shape;
+  FusedPlan plan;
+  int resident_clusters;  ///< How many the card runs at once.
+  double pass_time;       ///< Predicted, in nanoseconds on an H100.
+};
+
+/// All the forms, cluster sizes and useful runs that this card can launch on a grid.
+template <class Rule>
+std::vector<FusedChoice> fused_choices(const Layout& layout);
+
+/// A stepper that takes the quickest of `choices` for each number of steps.
+template <class Rule>
+std::unique_ptr<Stepper<Rule>> make_fused_stepper(const Layout& layout,
+                                                  const std::vector<FusedChoice>& choices,
+                                                  bool may_use_tiled);
+
+}  // namespace fdsolve::cuda

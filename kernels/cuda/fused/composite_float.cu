@@ -1,0 +1,7 @@
+// One rule a file, so that they compile side by side.
+
+#include "kernels/cuda/fused/kernel.cuh"
+
+namespace fdsolve::cuda {
+template std::vector<FusedKernel<CompositeRule<float>>> fused_kernels<CompositeRule<float>>();
+}

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/core/executor.hpp"
+#include "kernels/cuda/fused/plan.hpp"
+#include "kernels/physics/rules.hpp"
+
+// The tuning table: every compiled form of the fused kernel, and what it costs.
+
+namespace fdsolve::cuda {
+
+/// Forms for `all` cards need at most 64 KiB of shared memory.
+enum class Cards : std::uint8_t { all, hopper };
+
+struct TunedShape {
+  FusedShape shape;
+  Cards cards;
+  /// Nanoseconds in which a full multiprocessor of an H100 takes each of its blocks one plane
+  /// further. `fdsolve-benchmark --tune` measures it.
+  double plane_time;
+};
+
+template <class Rule>
+inline constexpr int tuning = 0;
+
+template <>
+inline constexpr auto tuning<UniformRule<float>> = std::to_array<TunedShape>({
+    {{1, 16, 16, 1, 3, 4}, Cards::all, 300},
+    {{3, 16, 16, 1, 3, 3}, Cards::all, 600},
+    {{3, 16, 8, 4, 3, 3}, Cards::all, 1000},
+    {{4, 16, 16, 2, 3, 2}, Cards::hopper, 1000},
+    {{4, 16, 16, 6}, Cards::hopper, 1200},
+    {{5, 16, 16, 4}, Cards::hopper, 1100},
+    {{6, 16, 16, 4}, Cards::hopper, 1200},
+    {{6, 32, 8, 4}, Cards::hopper, 1200},
+    {{6, 32, 4, 4, 3, 2}, Cards::hopper, 1200},
+    {{8, 32, 8, 3}, Cards::hopper, 1300},
+});
+
+template <>
+inline constexpr auto tuning<UniformRule<double>> = std::to_array<TunedShape>({
+    {{1, 16, 16, 1, 3, 4}, Cards::all, 300},
+    {{3, 16, 8, 4, 3, 3}, Cards::all, 1000},
+    {{3, 32, 8, 2, 3, 2}, Cards::hopper, 600},
+    {{4, 32, 8, 2, 3, 2}, Cards::hopper, 1000},
+    {{4, 32, 8, 6}, Cards::hopper, 1200},
+    {{5, 32, 8, 4}, Cards::hopper, 1100},
+    {{6, 32, 8, 4}, Cards::hopper, 1200},
+    {{6, 32, 4, 4, 3, 2}, Cards::hopper, 1200},
+    {{8, 32, 8, 3}, Cards::hopper, 1300},
+});
+
+template <>
+inline constexpr auto tuning<CompositeRule<float>> = std::to_array<TunedShape>({
+    {{1, 16, 16, 1, 3, 3}, Cards::all, 400},
+    {{2, 16, 16, 2, 3, 1}, Cards::all, 600},
+    {{2, 16, 16, 3}, Cards::hopper, 800},
+    {{3, 16, 16, 2}, Cards::hopper, 800},
+    {{3, 16, 32, 1}, Cards::hopper, 800},
+});
+
+template <>
+inline constexpr auto tuning<CompositeRule<double>> = std::to_array<TunedShape>({
+    {{1, 16, 16, 1, 3, 3}, Cards::all, 400},
+    {{2, 16, 16, 2, 3, 1}, Cards::all, 600},
+    {{2, 32, 8, 4}, Cards::hopper, 800},
+    {{3, 32, 8, 2}, Cards::hopper, 800},
+    {{3, 32, 16, 1}, Cards::hopper, 800},
+});
+
+template <class Rule>
+using FusedKernel = void (*)(FusedPlan, Rule, const typename Rule::Real*, typename Rule::Real*,
+                             Sum*);
+
+/// One for each row of the table.
+template <class Rule>
+std::vector<FusedKernel<Rule>> fused_kernels();
+
+}  // namespace fdsolve::cuda

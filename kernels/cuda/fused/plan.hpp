@@ -1,0 +1,104 @@
+#pragma once
+
+#include <optional>
+
+#include "kernels/core/layout.hpp"
+
+namespace fdsolve::cuda {
+
+/// One compiled form of the fused kernel. A block of `lanes_x` by `lanes_y` threads advances its
+/// tile by `depth` steps; a thread holds `rows` rows of one 16-byte vector each.
+struct FusedShape {
+  int depth;
+  int lanes_x;
+  int lanes_y;
+  int rows;
+  int stages = 3;  ///< Planes on their way from memory at once.
+  int blocks_per_processor = 1;
+
+  FD_INLINE constexpr int threads() const { return lanes_x * lanes_y; }
+  FD_INLINE constexpr int rim_slots() const { return threads() + 2 * lanes_x; }
+  FD_INLINE constexpr int rim_packs() const { return depth * 2 * rim_slots(); }
+  FD_INLINE constexpr int staged_packs() const { return stages * rows * threads(); }
+  constexpr std::size_t shared_bytes() const { return 16UL * (staged_packs() + 2 * rim_packs()); }
+};
+
+/// Overlapping tiles along one axis. Each step spoils one more cell at a tile's ends, except
+/// where the end is a face of the grid.
+struct Tiling {
+  int cells;
+  int size;
+  int halo;
+  int lead;  ///< How far before the grid the first tile starts.
+  int count;
+  int last_shift = 0;  ///< How far the last tile is drawn back.
+
+  /// Tiles start on multiples of `alignment`, and results are stored in halves of that.
+  Tiling(const Layout& layout, int axis, int tile_size, int depth, int alignment)
+      : cells(layout.cells[axis]),
+        size(tile_size),
+        halo(round_up(depth, divide_up(alignment, 2))),
+        lead(layout.periodic[axis] ? round_up(halo, alignment) : 0),
+        count(std::max(1, divide_up(cells + lead - (layout.periodic[axis] ? 1 : 2) * halo,
+                                    stride()))) {}
+
+  /// Makes the upper face fall between two patches of `patch` cells. If the faces cannot share a
+  /// tile there are two, and each must keep `halo` cells from the other's face.
+  bool align_upper_face(int patch) {
+    if (count == 1 && cells % patch == 0) return true;
+    count = std::max(count, 2);
+    const int start = std::min((count - 1) * stride(), cells - 2 * halo);
+    last_shift = (count - 1) * stride() - (cells - round_up(cells - start, patch));
+    return origin(count - 1) >= 0;
+  }
+
+  FD_INLINE int stride() const { return size - 2 * halo; }
+
+  FD_INLINE int origin(int tile) const {
+    return tile * stride() - lead - (tile + 1 == count ? last_shift : 0);
+  }
+
+  /// The first cell that `tile` stores.
+  FD_INLINE int start(int tile) const {
+    if (tile == 0 || tile == count) return tile == 0 ? 0 : cells;
+    return origin(tile) + halo;
+  }
+
+  FD_INLINE bool owns(int tile, int position) const {
+    return position >= start(tile) && position < start(tile + 1);
+  }
+};
+
+/// How one launch covers the grid.
+struct FusedPlan {
+  Layout layout;
+  unsigned plane_size;
+  Tiling x;
+  Tiling y;
+  int cluster_size;  ///< Blocks to a tile.
+  int run;           ///< Planes that one block stores.
+
+  /// The plan with one run of planes, if the shape can tile this grid.
+  static std::optional<FusedPlan> make(const Layout& layout, const FusedShape& shape, int width,
+                                       int cluster_size) {
+    const int tile_rows = cluster_size * shape.lanes_y * shape.rows;
+    if (layout.plane() > std::numeric_limits<int>::max() ||
+        tile_rows < 2 * shape.depth + shape.rows) {
+      return std::nullopt;
+    }
+    FusedPlan plan{layout,
+                   static_cast<unsigned>(layout.plane()),
+                   Tiling(layout, 0, shape.lanes_x * width, shape.depth, width),
+                   Tiling(layout, 1, tile_rows, shape.depth, 1),
+                   cluster_size,
+                   layout.cells[2]};
+    if (!layout.periodic[1] && !plan.y.align_upper_face(shape.rows)) return std::nullopt;
+    return plan;
+  }
+
+  Index tiles() const { return Index{x.count} * y.count; }
+  Index clusters() const { return tiles() * divide_up(layout.cells[2], run); }
+  Index blocks() const { return clusters() * cluster_size; }
+};
+
+}  // namespace fdsolve::cuda

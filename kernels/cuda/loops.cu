@@ -1,0 +1,131 @@
+// The generic loops of kernels/core/executor.hpp on the GPU.
+
+#include <bit>
+#include <cstring>
+
+#include "kernels/core/segments.hpp"
+#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/ops/all.hpp"
+
+namespace fdsolve::cuda {
+namespace {
+
+constexpr int block_threads = 256;
+constexpr std::size_t largest_result = 256;
+
+/// Deals a box's segments out to teams of threads: a warp each, or less for short rows.
+struct Teams {
+  Segments segments;
+  int lanes;
+
+  explicit Teams(const Box& box)
+      : segments(box),
+        lanes(static_cast<int>(std::bit_ceil<unsigned>(std::min(box.size(0), warp_size)))) {}
+
+  Index blocks(Index most) const {
+    return std::min(divide_up<Index>(segments.count(), block_threads / lanes), most);
+  }
+
+  template <class Visit>
+  FD_DEVICE void visit(const Visit& visit_cell) const {
+    const int per_block = block_threads / lanes;
+    const int thread = static_cast<int>(threadIdx.x);
+    for (Index segment = Index{blockIdx.x} * per_block + thread / lanes; segment < segments.count();
+         segment += Index{gridDim.x} * per_block) {
+      const auto [first, end] = segments[segment];
+#pragma unroll 4
+      for (int x = first[0] + thread % lanes; x < end; x += lanes) {
+        visit_cell(Cell{x, first[1], first[2]});
+      }
+    }
+  }
+};
+
+template <class Op>
+__global__ void __launch_bounds__(block_threads)
+    for_each_kernel(const Teams teams, const __grid_constant__ Op op) {
+  teams.visit(op);
+}
+
+template <class Op, class Result = typename Op::Result>
+FD_DEVICE Result reduce_in_thread(const Teams& teams, const Op& op) {
+  Result result{};
+  teams.visit([&](const Cell& cell) { op(cell, result); });
+  return result;
+}
+
+template <class Op, class Result = typename Op::Result>
+__global__ void __launch_bounds__(block_threads)
+    reduce_kernel(const Teams teams, const __grid_constant__ Op op, Result* by_block) {
+  __shared__ alignas(Result) std::byte storage[block_threads / 2 * sizeof(Result)];
+  auto* handed = reinterpret_cast<Result*>(storage);
+  Result result = reduce_in_thread(teams, op);
+  for (unsigned half = block_threads / 2; half > 0; half /= 2) {
+    if (threadIdx.x >= half && threadIdx.x < 2 * half) handed[threadIdx.x - half] = result;
+    __syncthreads();
+    if (threadIdx.x < half) result.merge(handed[threadIdx.x]);
+    __syncthreads();
+  }
+  if (threadIdx.x == 0) by_block[blockIdx.x] = result;
+}
+
+template <class Op>
+__global__ void __launch_bounds__(block_threads)
+    accumulate_kernel(const Teams teams, const __grid_constant__ Op op, Sum* sums) {
+  add_to_block_slot(reduce_in_thread(teams, op).value, sums);
+}
+
+/// Host memory that the blocks write their results to, which saves a copy per reduction.
+void* block_results() {
+  static void* const pinned = [] {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, accumulator_count * largest_result));
+    return memory;
+  }();
+  return pinned;
+}
+
+/// One full wave of blocks.
+template <auto kernel>
+Index resident_blocks() {
+  static const int blocks = [] {
+    int per_processor = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_processor, kernel, block_threads, 0));
+    return std::min(per_processor * card().multiProcessorCount, accumulator_count);
+  }();
+  return blocks;
+}
+
+}  // namespace
+
+template <class Op>
+void for_each(const Box& box, const Op& op) {
+  const Teams teams(box);
+  launch(for_each_kernel<Op>, {teams.blocks(1 << 20), block_threads}, teams, op);
+}
+
+template <class Op>
+typename Op::Result reduce(const Box& box, const Op& op) {
+  using Result = typename Op::Result;
+  static_assert(sizeof(Result) <= largest_result);
+  const Teams teams(box);
+  const Index blocks = teams.blocks(resident_blocks<reduce_kernel<Op>>());
+  auto* by_block = static_cast<Result*>(block_results());
+  launch(reduce_kernel<Op>, {blocks, block_threads}, teams, op, by_block);
+  synchronize();
+  Result total{};
+  for (Index block = 0; block < blocks; ++block) total.merge(by_block[block]);
+  return total;
+}
+
+template <class Op>
+void accumulate(const Box& box, const Op& op, Sum* sums) {
+  const Teams teams(box);
+  launch(accumulate_kernel<Op>,
+         {teams.blocks(resident_blocks<accumulate_kernel<Op>>()), block_threads}, teams, op, sums);
+}
+
+FD_INSTANTIATE_LOOPS
+
+}  // namespace fdsolve::cuda

@@ -1,0 +1,121 @@
+#include "kernels/cuda/runtime.hpp"
+
+#include <mutex>
+#include <new>
+#include <stdexcept>
+
+#include "kernels/cuda/launch.cuh"
+
+namespace fdsolve::cuda {
+namespace {
+
+struct MemoryCount {
+  std::mutex mutex;
+  std::ptrdiff_t held = 0;
+  std::ptrdiff_t peak = 0;
+};
+
+MemoryCount& memory_count() {
+  static MemoryCount count;
+  return count;
+}
+
+__global__ void do_nothing() {}
+
+}  // namespace
+
+void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears it.
+  if (status == cudaErrorMemoryAllocation) throw std::bad_alloc();
+  throw std::runtime_error(std::string("the GPU failed: ") + cudaGetErrorString(status));
+}
+
+const cudaDeviceProp& card() {
+  static const cudaDeviceProp properties = [] {
+    cudaDeviceProp read{};
+    check(cudaGetDeviceProperties(&read, 0));
+    return read;
+  }();
+  return properties;
+}
+
+bool has_clusters() {
+  static const bool has = [] {
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, do_nothing));
+    return attributes.ptxVersion >= 90;
+  }();
+  return has;
+}
+
+LaunchConfig::LaunchConfig(const LaunchShape& shape) : cudaLaunchConfig_t{} {
+  gridDim = dim3(static_cast<unsigned>(shape.blocks));
+  blockDim = dim3(shape.threads);
+  dynamicSmemBytes = shape.shared_bytes;
+  stream = cudaStreamPerThread;
+  attrs = attributes_.data();
+  if (shape.overlaps && has_clusters()) {
+    attrs[numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attrs[numAttrs++].val.programmaticStreamSerializationAllowed = 1;
+  }
+  if (shape.cluster_size > 1) {
+    attrs[numAttrs].id = cudaLaunchAttributeClusterDimension;
+    attrs[numAttrs++].val.clusterDim = {static_cast<unsigned>(shape.cluster_size), 1, 1};
+  }
+}
+
+void note_allocation(std::ptrdiff_t bytes) {
+  MemoryCount& count = memory_count();
+  const std::scoped_lock lock(count.mutex);
+  count.held += bytes;
+  count.peak = std::max(count.peak, count.held);
+}
+
+std::optional<std::string> why_unusable() {
+  // Fails for a missing driver, a missing card, and a card that this build has no code for.
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, do_nothing);
+  if (status == cudaSuccess) return std::nullopt;
+  if (status == cudaErrorInsufficientDriver) {
+    return "no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + " was found";
+  }
+  return cudaGetErrorString(status);
+}
+
+std::string describe() { return card().name; }
+
+std::size_t free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+std::size_t peak_bytes() {
+  MemoryCount& count = memory_count();
+  const std::scoped_lock lock(count.mutex);
+  return count.peak;
+}
+
+void synchronize() { check(cudaStreamSynchronize(cudaStreamPerThread)); }
+
+void* allocate(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes));
+  note_allocation(static_cast<std::ptrdiff_t>(bytes));
+  check(cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread));
+  return memory;
+}
+
+void release(void* memory, std::size_t bytes) {
+  cudaFree(memory);
+  note_allocation(-static_cast<std::ptrdiff_t>(bytes));
+}
+
+// With pageable host memory this call returns only when it is done with that memory.
+void copy_bytes(void* to, const void* from, std::size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread));
+}
+
+}  // namespace fdsolve::cuda

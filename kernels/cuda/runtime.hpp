@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+// The CUDA side of kernels/core/device.hpp.
+namespace fdsolve::cuda {
+
+std::optional<std::string> why_unusable();
+std::string describe();
+std::size_t free_bytes();
+std::size_t peak_bytes();
+void synchronize();
+void* allocate(std::size_t bytes);
+void release(void* memory, std::size_t bytes);
+void copy_bytes(void* to, const void* from, std::size_t bytes);
+
+}  // namespace fdsolve::cuda

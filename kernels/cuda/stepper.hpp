@@ -1,0 +1,19 @@
+#pragma once
+
+#include "kernels/core/stepper.hpp"
+
+// The CUDA side of kernels/core/stepper.hpp.
+namespace fdsolve::cuda {
+
+std::string why_unfit(Kernel kernel, const Layout& layout);
+
+template <class Rule>
+std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout);
+
+template <class Rule>
+std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout& layout);
+
+template <class Rule>
+std::unique_ptr<Stepper<Rule>> make_texture_stepper(const Layout& layout);
+
+}  // namespace fdsolve::cuda

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "kernels/core/tally.hpp"
+#include "kernels/ops/export.hpp"
+#include "kernels/ops/live_terms.hpp"
+#include "kernels/ops/measure.hpp"
+#include "kernels/ops/paint.hpp"
+#include "kernels/ops/stability.hpp"
+
+// The one list of operations. Each back end instantiates its loops from it.
+
+#define FD_FOR_EACH(Op) template void for_each(const Box&, const Op&);
+#define FD_REDUCE(Op) template Op::Result reduce(const Box&, const Op&);
+#define FD_ACCUMULATE(Op) template void accumulate(const Box&, const Op&, Sum*);
+
+#define FD_INSTANTIATE_LOOPS          \
+  FD_FOR_EACH(Convert)                \
+  FD_FOR_EACH(ExportFlux)             \
+  FD_FOR_EACH(ExportLabel)            \
+  FD_FOR_EACH(ExportValue)            \
+  FD_FOR_EACH(GatherHistory)          \
+  FD_FOR_EACH(PaintArray)             \
+  FD_FOR_EACH(PaintValue)             \
+  FD_FOR_EACH(ReadProbes)             \
+  FD_REDUCE(DrainSums)                \
+  FD_REDUCE(FindNonFinite)            \
+  FD_REDUCE(MeasureEveryCell<float>)  \
+  FD_REDUCE(MeasureEveryCell<double>) \
+  FD_REDUCE(MeasureMeltPool)          \
+  FD_REDUCE(MeasureParts)             \
+  FD_REDUCE(MeasureRegion)            \
+  FD_REDUCE(MeasureStiffness)         \
+  FD_REDUCE(MeasureSurface)           \
+  FD_REDUCE(MeasureUnevenness)        \
+  FD_REDUCE(MeasureValue)             \
+  FD_ACCUMULATE(ApplyBeam)            \
+  FD_ACCUMULATE(ApplySource)          \
+  FD_ACCUMULATE(ApplySurface)

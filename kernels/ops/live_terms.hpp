@@ -1,0 +1,142 @@
+#pragma once
+
+#include "kernels/core/executor.hpp"
+#include "kernels/physics/coverage.hpp"
+
+// What a step rule cannot express is applied after it, from the state before the step. Each of
+// these adds to the new state, and sums the joules that it added.
+
+namespace fdsolve {
+
+struct StepFields {
+  BodyView body;
+  FieldView before;
+  FieldView after;
+  double step;
+
+  FD_INLINE double temperature(const Cell& cell) const {
+    const Index index = body.index(cell);
+    return body.curve(index).temperature(before.value(index));
+  }
+};
+
+/// Runs over a patch's faces. The first face of a cell does the work for all of that cell's.
+struct ApplySurface {
+  using Result = Sum;
+  StepFields fields;
+  PatchView patch;
+  /// By side; 1 unless a raw stencil weights its sides differently.
+  std::array<double, side_count> strength;
+
+  FD_INLINE void operator()(const Cell& position, Sum& added) const {
+    const SurfaceFace* face = patch.faces + position[0];
+    const Cell cell = face->cell;
+    if (position[0] > 0 && face[-1].belongs_to(cell)) return;
+    const double temperature = fields.temperature(cell);
+    double power = 0;
+    for (; face != patch.faces + patch.count && face->belongs_to(cell); ++face) {
+      power += strength[face->side] * fields.body.solve_face(patch.law, *face, temperature).inflow *
+               fields.body.grid.face_area(axis_of(face->side), cell);
+    }
+    fields.body.deposit(fields.after, cell, power * fields.step);
+    added.value += power * fields.step;
+  }
+};
+
+/// A power density of `density + exchange * (ambient - temperature)`.
+struct ApplySource {
+  using Result = Sum;
+  StepFields fields;
+  Coverage region;
+  PlaceValue density;
+  PlaceValue exchange;
+  PlaceValue ambient;
+
+  FD_INLINE void operator()(const Cell& cell, Sum& added) const {
+    const double share = region.share(fields.body, cell);
+    if (share == 0) return;
+    const Place place = Place::centre(cell);
+    double power = density.at(place);
+    if (exchange.factor != 0) {
+      const double coefficient = exchange.at(place);
+      power += (coefficient < 0 ? not_a_number : coefficient) *
+               (ambient.at(place) - fields.temperature(cell));
+    }
+    const double energy = power * share * fields.body.grid.volume(cell) * fields.step;
+    fields.body.deposit(fields.after, cell, energy);
+    added.value += energy;
+  }
+};
+
+/// Runs over columns of cells, with z = 0. Each cell gets the exact integral of the Gaussian.
+struct ApplyBeam {
+  using Result = Sum;
+  /// Beyond this many radii or depths the intensity is lost in rounding.
+  static constexpr double reach = 4.2;
+
+  StepFields fields;
+  Coverage region;
+  const int* top;  ///< The highest solid cell of each column, or -1.
+  std::array<double, 2> centre;
+  double radius;
+  double depth;
+  double energy;
+
+  FD_INLINE void operator()(const Cell& column, Sum& added) const {
+    const GridView& grid = fields.body.grid;
+    constexpr double root_two = 1.4142135623730951;
+    double reaching = energy;
+    for (int axis = 0; axis < 2; ++axis) {
+      const double* edge = grid.edges[axis] + column[axis];
+      reaching *= (std::erf(root_two * (edge[1] - centre[axis]) / radius) -
+                   std::erf(root_two * (edge[0] - centre[axis]) / radius)) / 2;
+    }
+    Cell cell{column[0], column[1], top[Index{column[1]} * grid.layout.cells[0] + column[0]]};
+    const double surface = grid.edges[2][cell[2] + 1];
+    for (double absorbed = 0; cell[2] >= 0 && absorbed < 1; --cell[2]) {
+      const double below = surface - grid.edges[2][cell[2]];
+      const double by_now = below >= reach * depth ? 1 : std::erf(root_two * below / depth);
+      const double share = region.box.contains(cell) ? region.share(fields.body, cell) : 0;
+      if (share > 0) {
+        fields.body.deposit(fields.after, cell, share * reaching * (by_now - absorbed));
+        added.value += share * reaching * (by_now - absorbed);
+      }
+      absorbed = by_now;
+    }
+  }
+};
+
+/// Updates the fields that remember a cell's past. Those not asked for are null.
+struct GatherHistory {
+  StepFields fields;
+  double* peak;
+  double* dose;          ///< Equivalent minutes at 43 degrees Celsius.
+  double* cooling_rate;  ///< Degrees a second.
+  double freezing_point;  ///< Of water, in the field's unit.
+  double kelvins_per_degree;
+
+  FD_INLINE void operator()(const Cell& cell) const {
+    const BodyView& body = fields.body;
+    const Index index = body.index(cell);
+    if (!body.cells.is_solid(index)) return;
+    const auto curve = body.curve(index);
+    const double after = curve.temperature(fields.after.value(index));
+    if (peak != nullptr && after > peak[index]) peak[index] = after;
+    if (dose != nullptr) {
+      const double mean = (curve.temperature(fields.before.value(index)) + after) / 2;
+      const double excess = (mean - freezing_point) * kelvins_per_degree - 43;
+      dose[index] += fields.step / 60 * std::exp2(excess < 0 ? 2 * excess : excess);
+    }
+    if (cooling_rate != nullptr) {
+      const double solidus = body.material(index).solidus_state;
+      const double from = fields.before.value(index);
+      const double to = fields.after.value(index);
+      if (from > solidus && to <= solidus) {
+        // The solid's own rate: within the step, latent heat would hide part of it.
+        cooling_rate[index] = (from - to) * curve.at_state(to).warming / fields.step;
+      }
+    }
+  }
+};
+
+}  // namespace fdsolve

@@ -1,0 +1,187 @@
+#pragma once
+
+#include "kernels/core/executor.hpp"
+#include "kernels/physics/coverage.hpp"
+
+// Reductions over the field.
+
+namespace fdsolve {
+
+/// The range and weighted sum of some values. One that is not finite makes the sum so too.
+struct Moments {
+  double min = infinity;
+  double max = -infinity;
+  double sum = 0;
+  double weight = 0;
+
+  FD_INLINE void add(double value, double its_weight) {
+    merge({value, value, value * its_weight, its_weight});
+  }
+
+  FD_INLINE void merge(const Moments& other) {
+    min = other.min < min ? other.min : min;
+    max = other.max > max ? other.max : max;
+    sum += other.sum;
+    weight += other.weight;
+  }
+
+  /// Rounding can put the quotient just outside the range.
+  double mean() const { return std::min(std::max(sum / weight, min), max); }
+};
+
+/// The stored values of a grid that is all solid, each with weight 1.
+template <class Real>
+struct MeasureEveryCell {
+  using Result = Moments;
+  Layout layout;
+  const Real* field;
+
+  FD_INLINE void operator()(const Cell& cell, Moments& moments) const {
+    moments.add(field[layout.index(cell)], 1);
+  }
+};
+
+/// The stored values in a few consecutive parts. Weights are volumes, or 1 on a uniform grid.
+struct MeasureParts {
+  static constexpr int count = 4;
+
+  struct Result {
+    std::array<Moments, count> parts;
+
+    FD_INLINE void merge(const Result& other) {
+      for (int i = 0; i < count; ++i) parts[i].merge(other.parts[i]);
+    }
+  };
+
+  BodyView body;
+  FieldView field;
+  int first_part;
+
+  FD_INLINE void operator()(const Cell& cell, Result& result) const {
+    const Index index = body.index(cell);
+    const int slot = body.cells.part(index) - first_part;
+    const double value = field.stored(index);
+    const double weight = body.grid.uniform_volume > 0 ? 1 : body.grid.volume(cell);
+#ifdef __CUDA_ARCH__
+    FD_UNROLL
+    for (int i = 0; i < count; ++i) {
+      if (slot == i) result.parts[i].add(value, weight);
+    }
+#else
+    if (slot >= 0 && slot < count) result.parts[slot].add(value, weight);
+#endif
+  }
+};
+
+/// The stored values in a region, weighted by the volume that it holds of each cell.
+struct MeasureRegion {
+  using Result = Moments;
+  BodyView body;
+  Coverage region;
+  FieldView field;
+
+  FD_INLINE void operator()(const Cell& cell, Moments& moments) const {
+    const double share = region.share(body, cell);
+    if (share > 0) moments.add(field.stored(body.index(cell)), share * body.grid.volume(cell));
+  }
+};
+
+/// The heat that would have to move, counted at both ends, to level the state at `level`.
+struct MeasureUnevenness {
+  using Result = Sum;
+  BodyView body;
+  FieldView state;
+  double level;
+
+  FD_INLINE void operator()(const Cell& cell, Sum& sum) const {
+    const Index index = body.index(cell);
+    sum.value += body.material(index).base_capacity * body.grid.volume(cell) *
+                 std::fabs(state.stored(index) - level);
+  }
+};
+
+struct FindNonFinite {
+  struct Result {
+    Index index = std::numeric_limits<Index>::max();
+    Cell cell{};
+
+    FD_INLINE void merge(const Result& other) {
+      if (other.index < index) *this = other;
+    }
+  };
+
+  BodyView body;
+  FieldView field;
+
+  FD_INLINE void operator()(const Cell& cell, Result& first) const {
+    const Index index = body.index(cell);
+    if (body.cells.is_solid(index) && !std::isfinite(field.stored(index))) first.merge({index, cell});
+  }
+};
+
+/// Runs over a patch's faces.
+struct MeasureSurface {
+  struct Result {
+    Moments surface;  ///< Weighted by true area.
+    double heat_flow = 0;
+    double gross_flow = 0;
+
+    FD_INLINE void merge(const Result& other) {
+      surface.merge(other.surface);
+      heat_flow += other.heat_flow;
+      gross_flow += other.gross_flow;
+    }
+  };
+
+  BodyView body;
+  PatchView patch;
+  FieldView temperature;
+
+  FD_INLINE void operator()(const Cell& position, Result& result) const {
+    const SurfaceFace& face = patch.faces[position[0]];
+    const auto state = body.solve_face(patch.law, face, temperature.value(body.index(face.cell)));
+    const double area = body.grid.face_area(axis_of(face.side), face.cell);
+    result.surface.add(state.surface, area * face.share());
+    result.heat_flow += state.inflow * area;
+    result.gross_flow += std::fabs(state.inflow) * area;
+  }
+};
+
+/// The extent of what is at least half molten: along `heading` in the x-y plane, across it, and
+/// along z. The pool's edge is interpolated between cell centres.
+struct MeasureMeltPool {
+  struct Result {
+    std::array<Moments, 3> extent;
+
+    FD_INLINE void merge(const Result& other) {
+      for (int i = 0; i < 3; ++i) extent[i].merge(other.extent[i]);
+    }
+  };
+
+  BodyView body;
+  FieldView state;
+  std::array<double, 2> heading;
+
+  FD_INLINE void operator()(const Cell& cell, Result& result) const {
+    const Index index = body.index(cell);
+    const double excess = state.value(index) - body.material(index).half_molten_state;
+    if (!(excess >= 0)) return;
+    for (int side = 0; side < side_count; ++side) {
+      const int axis = axis_of(side);
+      double reach = body.grid.width(axis, cell) / 2;
+      const Cell other = body.grid.layout.neighbour(cell, side);
+      const Index beside = body.index(other);
+      if (body.is_joined(cell, side) && body.cells.material(beside) == body.cells.material(index)) {
+        const double drop = state.value(index) - state.value(beside);
+        if (drop > excess) reach = (reach + body.grid.width(axis, other) / 2) * excess / drop;
+      }
+      Point edge{body.grid.centre(0, cell), body.grid.centre(1, cell), body.grid.centre(2, cell)};
+      edge[axis] += is_upper(side) ? reach : -reach;
+      result.extent[0].add(edge[0] * heading[0] + edge[1] * heading[1], 1);
+      result.extent[1].add(edge[1] * heading[0] - edge[0] * heading[1], 1);
+      result.extent[2].add(edge[2], 1);
+    }
+  }
+};
+
+}  // namespace fdsolve

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/core/layout.hpp"
+
+namespace fdsolve {
+
+/// The sizes of a grid's cells, in metres.
+struct GridView {
+  Layout layout;
+  std::array<const double*, 3> edges;
+  std::array<const double*, 3> widths;
+  double uniform_volume;  ///< Every cell's volume, or 0 on a stretched grid.
+
+  FD_INLINE double width(int axis, const Cell& cell) const { return widths[axis][cell[axis]]; }
+
+  FD_INLINE double centre(int axis, const Cell& cell) const {
+    return edges[axis][cell[axis]] + width(axis, cell) / 2;
+  }
+
+  FD_INLINE double volume(const Cell& cell) const {
+    return uniform_volume > 0 ? uniform_volume : width(0, cell) * width(1, cell) * width(2, cell);
+  }
+
+  FD_INLINE double face_area(int axis, const Cell& cell) const {
+    return width((axis + 1) % 3, cell) * width((axis + 2) % 3, cell);
+  }
+};
+
+/// The distances around one position on an axis, in the forms that stencils multiply by.
+template <class Real>
+struct alignas(2 * sizeof(Real)) Spacing {
+  std::array<Real, 2> inverse_gap;  ///< To the centres below and above.
+  /// The weights of the differences below and above in a second-order derivative.
+  std::array<Real, 2> central;
+  Real inverse_width;
+  Real width;
+};
+
+}  // namespace fdsolve

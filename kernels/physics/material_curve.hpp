@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernels/physics/neighbourhood.hpp"
+
+namespace fdsolve {
+
+/// A stretch of a material's behaviour over which capacity and conductivity are linear in the
+/// temperature. A material is a run of these, the last of which never ends.
+///
+/// The solver's state is the enthalpy over the material's base capacity, counted so that it equals
+/// the temperature below the first knot. With a constant capacity the two are the same.
+template <class Real>
+struct CurveSegment {
+  Real end_state;
+  Real start_state;
+  Real start_temperature;
+  Real warming;    ///< Degrees per unit of state at the start; 0 while melting at one temperature.
+  Real curvature;  ///< Twice the capacity's slope, times `warming` squared.
+  Real largest_conductivity;
+  Real largest_slope;
+  Real end_temperature;
+  std::array<Real, 3> conductivity;
+  std::array<Real, 3> conductivity_slope;
+  Real start_liquid;
+  Real end_liquid;
+
+  FD_INLINE Real rise(Real state) const {
+    const Real gained = state - look_up(start_state);
+    const Real linear = gained * look_up(warming);
+    const Real bend = look_up(curvature);
+    if (bend == 0) return linear;
+    return 2 * linear / (1 + std::sqrt(std::fma(bend, gained, Real{1})));
+  }
+};
+
+template <class Real>
+struct MaterialCurve {
+  const CurveSegment<Real>* first;
+
+  FD_INLINE const CurveSegment<Real>& at_state(Real state) const {
+    const CurveSegment<Real>* segment = first;
+    while (state > look_up(segment->end_state)) ++segment;
+    return *segment;
+  }
+
+  FD_INLINE const CurveSegment<Real>& at_temperature(Real temperature) const {
+    const CurveSegment<Real>* segment = first;
+    while (temperature > look_up(segment->end_temperature)) ++segment;
+    return *segment;
+  }
+
+  FD_INLINE Real temperature(Real state) const {
+    const auto& segment = at_state(state);
+    return segment.start_temperature + segment.rise(state);
+  }
+
+  /// At a melting point, the solid's.
+  FD_INLINE Real state(Real temperature) const {
+    const auto& segment = at_temperature(temperature);
+    const Real linear = (temperature - segment.start_temperature) / segment.warming;
+    return segment.start_state + linear * (1 + segment.curvature * linear / 4);
+  }
+
+  FD_INLINE Real conductivity(int axis, Real temperature) const {
+    const auto& segment = at_temperature(temperature);
+    return std::fma(look_up(segment.conductivity_slope[axis]),
+                    temperature - look_up(segment.start_temperature),
+                    look_up(segment.conductivity[axis]));
+  }
+
+  FD_INLINE Real liquid_fraction(Real state) const {
+    const auto& segment = at_state(state);
+    if (segment.start_liquid == segment.end_liquid) return segment.start_liquid;
+    const Real along =
+        segment.warming == 0
+            ? (state - segment.start_state) / (segment.end_state - segment.start_state)
+            : segment.rise(state) / (segment.end_temperature - segment.start_temperature);
+    return segment.start_liquid + along * (segment.end_liquid - segment.start_liquid);
+  }
+};
+
+/// Per area, between the centres of two cells of different materials. The order of the two does
+/// not change the bits.
+template <class Real>
+FD_INLINE Real series_conductance(Real conductivity, Real width, Real other_conductivity,
+                                  Real other_width, Real contact_resistance) {
+  const Real product = conductivity * other_conductivity;
+  if (product == 0) return 0;
+  return 2 * product /
+         (width * other_conductivity + other_width * conductivity +
+          2 * contact_resistance * product);
+}
+
+/// Within one material the mean conductivity is used, which is exact where it is linear in the
+/// temperature.
+template <class Real>
+FD_INLINE Real mean_conductance(Real conductivity, Real other_conductivity, Real inverse_gap) {
+  return (conductivity + other_conductivity) * (inverse_gap / 2);
+}
+
+}  // namespace fdsolve

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernels/physics/neighbourhood.hpp"
+
+namespace fdsolve {
+
+/// The step of one material, or of a raw stencil: a weighted sum of a cell and its neighbours.
+/// Beyond a face the neighbour is a ghost, linear in the cell's own value.
+///
+/// The sum comes in four stages, in the order in which a march along z meets its terms. Every
+/// kernel calls these and nothing else, which is why they agree to the bit.
+template <class RealType>
+struct UniformRule {
+  using Real = RealType;
+  static constexpr bool reads_kinds = false;
+
+  /// What may differ between the steps of one pass.
+  struct Forcing {
+    Real source;
+    std::array<Real, side_count> ghost_offset;
+  };
+
+  Real centre_weight;
+  std::array<Real, side_count> weight;
+  std::array<Real, side_count> ghost_scale;
+  std::array<Forcing, max_depth> forcing;
+
+  FD_INLINE Real begin(int step, Real below) const {
+    return std::fma(weight[4], below, forcing[step].source);
+  }
+
+  FD_INLINE Real add_centre(Real sum, Real centre) const {
+    return std::fma(centre_weight, centre, sum);
+  }
+
+  FD_INLINE Real add_plane(Real sum, Real west, Real east, Real south, Real north) const {
+    sum = std::fma(weight[0], west, sum);
+    sum = std::fma(weight[1], east, sum);
+    sum = std::fma(weight[2], south, sum);
+    return std::fma(weight[3], north, sum);
+  }
+
+  FD_INLINE Real finish(Real sum, Real above) const { return std::fma(weight[5], above, sum); }
+
+  struct Ghost {
+    Real scale;
+    Real offset;
+    FD_INLINE Real of(Real centre) const { return std::fma(scale, centre, offset); }
+  };
+
+  FD_INLINE Ghost ghost(int step, int side) const {
+    return {ghost_scale[side], forcing[step].ghost_offset[side]};
+  }
+
+  /// A face raises the cell behind it by `weight * ghost_offset - face_loss * cell` a step.
+  /// Kernels tally the second term; the first does not depend on the field.
+  FD_INLINE Real face_loss(int side) const { return weight[side] * (1 - ghost_scale[side]); }
+
+  FD_INLINE Real operator()(int step, const Site<Real>& site, double& inflow) const {
+    const Real centre = site.values.centre;
+    auto beside = site.values.beside;
+    if (site.faces != 0) {
+      FD_UNROLL
+      for (int side = 0; side < side_count; ++side) {
+        if (!has_side(site.faces, side)) continue;
+        beside[side] = ghost(step, side).of(centre);
+        inflow -= face_loss(side) * centre;
+      }
+    }
+    const Real sum = add_centre(begin(step, beside[4]), centre);
+    return finish(add_plane(sum, beside[0], beside[1], beside[2], beside[3]), beside[5]);
+  }
+};
+
+}  // namespace fdsolve

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernels/physics/neighbourhood.hpp"
+#include "solver/model/case.hpp"
+
+namespace fdsolve {
+
+/// The cells of one void, or of one material within one named entry or within none.
+struct Part {
+  int material = -1;  ///< Into the case's materials; -1 for a void.
+  std::string name;
+  Box box;  ///< Holds all its cells.
+  Index cells = 0;
+  double volume = 0;
+};
+
+/// The geometry on the host. Part `i` is void `i` for each of the case's voids.
+struct PartMap {
+  Layout layout;
+  std::vector<Part> parts;
+  int first_solid = 0;
+  /// The part of each cell, and later its kind. Empty while every cell is `first_solid`.
+  Buffer<Kind> labels;
+
+  int at(const Cell& cell) const {
+    return labels.size() > 0 ? labels.data()[layout.index(cell)] : first_solid;
+  }
+
+  bool has_voids() const;
+
+  /// Makes sure that there are `labels`.
+  void spell_out();
+};
+
+PartMap paint_parts(const Case& spec);
+
+}  // namespace fdsolve

@@ -1,0 +1,116 @@
+#include "solver/heat/body.hpp"
+
+namespace fdsolve {
+namespace {
+
+MaterialView describe(const Material& material, const std::vector<CurveSegment<double>>& curve, int first_segment) {
+  MaterialView view{first_segment, material.base_capacity(), infinity, infinity};
+  if (!material.melting) return view;
+  const auto [latent_heat, solidus, liquidus] = *material.melting;
+  const MaterialCurve<double> host{curve.data()};
+  view.solidus_state = host.state(solidus);
+  view.half_molten_state = solidus < liquidus
+                               ? host.state((solidus + liquidus) / 2)
+                               : (view.solidus_state + (&host.at_temperature(solidus) + 1)->end_state) / 2;
+  return view;
+}
+
+}  // namespace
+
+template <class T>
+const T* Body::keep(const std::vector<T>& table) {
+  return reinterpret_cast<const T*>(tables_.emplace_back(device_, std::as_bytes(std::span(table))).data());
+}
+
+Body::Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_of_kind)
+    : device_(device), parts_(map.parts), has_voids_(map.has_voids()) {
+  Material nothing;
+  nothing.conductivity.fill(Table::constant(0));
+  host_segments_ = nothing.curve();
+  host_materials_.push_back({0, 0, infinity, infinity});
+  for (const Material& material : spec.materials) {
+    const auto curve = material.curve();
+    host_materials_.push_back(describe(material, curve, static_cast<int>(host_segments_.size())));
+    host_segments_.insert(host_segments_.end(), curve.begin(), curve.end());
+  }
+  const std::size_t count = host_materials_.size();
+  host_contacts_.resize(count * count);
+  for (const auto& [between, resistance] : spec.contacts) {
+    host_contacts_[(between[0] + 1) * count + between[1] + 1] = resistance;
+    host_contacts_[(between[1] + 1) * count + between[0] + 1] = resistance;
+  }
+
+  part_of_kind.resize(kind_limit);
+  std::vector<Kind> material_of_kind;
+  for (const Kind part : part_of_kind) material_of_kind.push_back(static_cast<Kind>(parts_[part].material + 1));
+  kinds_ = device == Device::cpu
+               ? std::move(map.labels)
+               : Buffer<Kind>(device, std::span<const Kind>(map.labels.data(), map.labels.size()));
+
+  view_.grid.layout = map.layout;
+  for (int axis = 0; axis < 3; ++axis) {
+    view_.grid.edges[axis] = keep(spec.grid.axes[axis].edges());
+    view_.grid.widths[axis] = keep(spec.grid.axes[axis].widths());
+  }
+  view_.grid.uniform_volume = spec.grid.is_uniform() ? spec.grid.volume({}) : 0;
+  view_.cells = {kinds_.data(), keep(part_of_kind), keep(material_of_kind), map.first_solid};
+  view_.materials = keep(host_materials_);
+  view_.segments = keep(host_segments_);
+  view_.material_count = static_cast<int>(count);
+  view_.contact_resistance = keep(host_contacts_);
+}
+
+std::vector<Moments> Body::measure_parts(const FieldView& field) const {
+  std::vector<Moments> moments(parts_.size());
+  const double cell_volume = view_.grid.uniform_volume;
+  const auto whole = std::ranges::find(parts_, layout().box().count(), &Part::cells);
+  if (whole != parts_.end() && cell_volume > 0) {
+    moments[whole - parts_.begin()] = with_real(field.precision, [&]<class Real>(Real) {
+      return reduce(device_, layout().box(), MeasureEveryCell<Real>{layout(), field.as<Real>()});
+    });
+  } else {
+    for (int first = view_.cells.first_solid; first < std::ssize(parts_); first += MeasureParts::count) {
+      const int count = std::min<int>(MeasureParts::count, static_cast<int>(parts_.size()) - first);
+      Box box;
+      for (int i = 0; i < count; ++i) box = box.hull(parts_[first + i].box);
+      const auto measured = reduce(device_, box, MeasureParts{view_, field, first});
+      std::copy_n(measured.parts.begin(), count, moments.begin() + first);
+    }
+  }
+  for (Moments& part : moments) {
+    part.sum *= cell_volume > 0 ? cell_volume : 1;
+    part.weight *= cell_volume > 0 ? cell_volume : 1;
+  }
+  return moments;
+}
+
+Moments Body::measure_solid(const FieldView& field) const {
+  Moments solid;
+  for (const Moments& part : measure_parts(field)) solid.merge(part);
+  return solid;
+}
+
+template <class Real>
+Spacings<Real>::Spacings(const Grid& grid, Device device) {
+  const Layout layout{grid.cells(), grid.periodic, 0};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto width = [&](int position) { return grid.axes[axis].widths()[layout.fold(axis, position)]; };
+    std::vector<Spacing<Real>> table;
+    for (int position = -1; position <= layout.cells[axis]; ++position) {
+      const double own = width(position);
+      const double below = (own + width(position - 1)) / 2;
+      const double above = (own + width(position + 1)) / 2;
+      const auto real = [](double value) { return static_cast<Real>(value); };
+      table.push_back({{real(1 / below), real(1 / above)},
+                       {real(above / (below * (below + above))), real(below / (above * (below + above)))},
+                       real(1 / own),
+                       real(own)});
+    }
+    axes_[axis] = Buffer<Spacing<Real>>(device, table);
+  }
+}
+
+template class Spacings<float>;
+template class Spacings<double>;
+
+}  // namespace fdsolve

@@ -1,0 +1,133 @@
+#include "solver/heat/heat_state.hpp"
+
+#include "kernels/ops/paint.hpp"
+
+namespace fdsolve {
+
+HeatState::HeatState(const Problem& problem)
+    : problem_(problem),
+      precision_(problem.spec().compute.precision),
+      has_enthalpy_(problem.has_material(&Material::has_enthalpy)) {
+  const Index size = problem.body().layout().size();
+  for (Buffer<std::byte>& field : fields_) field = Buffer<std::byte>(problem.device(), size * bytes_of(precision_));
+  for (const OutputField field : {OutputField::peak, OutputField::dose, OutputField::cooling_rate}) {
+    if (problem.spec().output.fields.contains(field)) gathered_[field] = Buffer<double>(problem.device(), size);
+  }
+}
+
+void HeatState::paint_image(const Image& image, const Coverage& region, const FieldView& field) const {
+  // In slabs, so that the device never holds a second copy of the image.
+  const Index plane = Index{image.cells[0]} * image.cells[1];
+  const int planes = static_cast<int>(std::clamp<Index>((1 << 21) / plane, 1, image.cells[2]));
+  std::vector<double> values(plane * planes);
+  const Buffer<double> staged(problem_.device(), values.size());
+  Coverage slab{problem_.body().layout().box(), region.parts};
+  for (int z = 0; z < image.cells[2]; z += planes) {
+    slab.box.low[2] = z;
+    slab.box.high[2] = std::min(z + planes, image.cells[2]);
+    image.widen(z * plane, slab.box.count(), values.data());
+    staged.upload(values);
+    for_each(problem_.device(), slab.box, PaintArray{problem_.body().view(), slab, staged.data(), field});
+  }
+  synchronize(problem_.device());
+}
+
+void HeatState::paint_initial(const FieldView& field) const {
+  const Case& spec = problem_.spec();
+  const Device device = problem_.device();
+  const BodyView& body = problem_.body().view();
+  const auto paint = [&](const Coverage& region, const PlaceValue& value) {
+    const PaintValue operation{body, region, value, field, false};
+    for_each(device, operation.runs(), operation);
+    synchronize(device);
+  };
+  const Region& first = spec.initial.front().region;
+  if (first.shape || !first.name.empty()) {
+    paint(problem_.regions().cover(Region{}, Holding::centres).coverage, {not_a_number});
+  }
+  for (const InitialEntry& entry : spec.initial) {
+    const CoveredCells cells = problem_.cover(entry.region, Holding::centres, field);
+    if (entry.image) {
+      paint_image(*entry.image, cells.coverage, field);
+    } else {
+      const DeviceValue value(entry.value, spec.grid, device);
+      paint(cells.coverage, value.during({}));
+    }
+  }
+}
+
+void HeatState::initialise() {
+  const Device device = problem_.device();
+  const BodyView& body = problem_.body().view();
+  const Box grid = body.grid.layout.box();
+  paint_initial(current());
+  const Moments values = problem_.body().measure_solid(current());
+  if (!std::isfinite(values.sum)) {
+    problem_.spec().initial_origin.refuse("there is no finite value for {}", find_non_finite().value_or("some cells"));
+  }
+  // Single precision has rounded the values at their full size, so they are painted again.
+  if (const std::optional<double> better = better_reference()) {
+    reference_ = *better;
+    paint_initial(current());
+  }
+  if (const auto peak = gathered_.find(OutputField::peak); peak != gathered_.end()) {
+    for_each(device, grid, Convert{body, current(), {peak->second.data()}, Convert::To::same});
+  }
+  if (has_enthalpy_) for_each(device, grid, Convert{body, current(), current(), Convert::To::state});
+}
+
+void HeatState::restore(const Image& stored, double reference) {
+  paint_image(stored, problem_.regions().cover(Region{}, Holding::centres).coverage, {fields_[0].data(), precision_});
+  reference_ = reference;
+}
+
+void HeatState::restore(OutputField gathered, const Image& values) {
+  paint_image(values, problem_.regions().cover(Region{}, Holding::centres).coverage, {gathered_.at(gathered).data()});
+}
+
+FieldView HeatState::next() {
+  next_is_temperature_ = false;
+  return view(fields_[1]);
+}
+
+void HeatState::swap() { std::swap(fields_[0], fields_[1]); }
+
+FieldView HeatState::temperature() {
+  if (!has_enthalpy_) return current();
+  if (!next_is_temperature_) {
+    const BodyView& body = problem_.body().view();
+    for_each(problem_.device(), body.grid.layout.box(), Convert{body, current(), next(), Convert::To::temperature});
+    next_is_temperature_ = true;
+  }
+  return view(fields_[1]);
+}
+
+std::optional<double> HeatState::better_reference() const {
+  if (precision_ == Precision::float64) return std::nullopt;
+  const Moments stored = problem_.body().measure_solid(current());
+  const double middle = static_cast<float>((stored.min + stored.max) / 2);
+  // All values are then within a factor of two of the middle, so subtracting it is exact.
+  if (!(std::fabs(middle) > stored.max - stored.min)) return std::nullopt;
+  return reference_ + middle;
+}
+
+void HeatState::recentre() {
+  const std::optional<double> better = better_reference();
+  if (!better) return;
+  const FieldView before = current();
+  reference_ = *better;
+  next_is_temperature_ = false;
+  const BodyView& body = problem_.body().view();
+  for_each(problem_.device(), body.grid.layout.box(), Convert{body, before, current(), Convert::To::same});
+}
+
+std::optional<std::string> HeatState::find_non_finite() const {
+  const BodyView& body = problem_.body().view();
+  const auto [index, cell] = reduce(problem_.device(), body.grid.layout.box(), FindNonFinite{body, current()});
+  if (index >= body.grid.layout.size()) return std::nullopt;
+  const auto& axes = problem_.spec().grid.axes;
+  return fmt::format("cell ({}, {}, {}) at ({:g}, {:g}, {:g}) m", cell[0], cell[1], cell[2],
+                     axes[0].centre(cell[0]), axes[1].centre(cell[1]), axes[2].centre(cell[2]));
+}
+
+}  // namespace fdsolve

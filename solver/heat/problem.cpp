@@ -1,0 +1,73 @@
+#include "solver/heat/problem.hpp"
+
+namespace fdsolve {
+
+Problem::Problem(const Case& spec, Device device, PartMap map)
+    : spec_(spec), regions_(spec, map.parts, map.first_solid), patches_(device, spec.boundaries.size()) {
+  const std::vector<Patch> patches = find_patches(spec, map);
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    surfaces_.emplace_back(spec, spec.boundaries[i], patches[i], device);
+  }
+  for (const Source& source : spec.sources) {
+    if (source.beam) {
+      beams_.emplace_back(spec, source, regions_, map, device);
+    } else {
+      sources_.emplace_back(spec, source, regions_, map, device);
+    }
+  }
+  plan_ = plan_steps(spec, map, patches, surfaces_, sources_);
+  std::vector<Kind> part_of_kind;
+  for (const CellKind& kind : plan_.kinds) part_of_kind.push_back(static_cast<Kind>(kind.part));
+  body_ = std::make_unique<Body>(spec, device, std::move(map), part_of_kind);
+}
+
+SurfacesView Problem::show(const std::vector<PatchView>& patches) const {
+  patches_.upload(patches);
+  return {patches_.data(), static_cast<int>(patches_.size())};
+}
+
+SurfacesView Problem::surfaces_at(double time) const {
+  std::vector<PatchView> patches;
+  for (const Surface& surface : surfaces_) patches.push_back(surface.during({time, time}));
+  return show(patches);
+}
+
+CoveredCells Problem::cover(const Region& region, Holding holding, const FieldView& any_field) const {
+  CoveredCells cells = regions_.cover(region, holding);
+  cells.move_to(device());
+  const bool is_whole_parts = !region.shape && !cells.coverage.box.empty();
+  if (!is_whole_parts &&
+      reduce(device(), cells.coverage.box, MeasureRegion{body().view(), cells.coverage, any_field}).weight == 0) {
+    region.origin.refuse("the region holds the centre of no solid cell");
+  }
+  return cells;
+}
+
+Stiffness Problem::stiffness() const {
+  std::vector<MaterialBounds> bounds(1);
+  for (const Material& material : spec_.materials) {
+    const auto& k = material.conductivity;
+    bounds.push_back({{k[0].max(), k[1].max(), k[2].max()}, material.least_capacity()});
+  }
+  std::vector<PatchView> patches;
+  for (const Surface& surface : surfaces_) patches.push_back(surface.stiffest());
+  std::vector<ExchangeBound> exchanges;
+  for (const VolumeSource& source : sources_) {
+    if (!source.source().exchange.is_zero()) exchanges.push_back({source.coverage(), source.stiffest(device())});
+  }
+  const Buffer<MaterialBounds> device_bounds(device(), bounds);
+  const Buffer<ExchangeBound> device_exchanges(device(), exchanges);
+  const MeasureStiffness measure{body().view(), show(patches), device_bounds.data(),
+                                 device_exchanges.data(), static_cast<int>(exchanges.size())};
+
+  const Box grid = spec_.grid.box();
+  const bool fills_grid = std::ranges::count(body().parts(), grid.count(), &Part::cells) > 0;
+  if (!fills_grid || !spec_.grid.is_uniform() || !exchanges.empty()) return reduce(device(), grid, measure);
+  // All inner cells are alike.
+  const Cell middle{grid.high[0] / 2, grid.high[1] / 2, grid.high[2] / 2};
+  Stiffness stiffness = reduce(device(), Box::around(middle), measure);
+  for (int side = 0; side < side_count; ++side) stiffness.merge(reduce(device(), grid.layer(side), measure));
+  return stiffness;
+}
+
+}  // namespace fdsolve

@@ -1,0 +1,62 @@
+#include "solver/heat/surface.hpp"
+
+#include <cmath>
+
+namespace fdsolve {
+namespace {
+constexpr double stefan_boltzmann = 5.670374419e-8;
+}
+
+Surface::Surface(const Case& spec, const Boundary& boundary, const Patch& patch, Device device)
+    : boundary_(&boundary),
+      unit_(&spec.unit),
+      area_(patch.area),
+      is_slanted_(patch.is_slanted),
+      faces_(device, patch.faces),
+      ambient_(boundary.ambient, spec.grid, device),
+      transfer_(boundary.transfer, spec.grid, device),
+      flux_(boundary.flux, spec.grid, device),
+      emissivity_(boundary.emissivity, spec.grid, device),
+      surroundings_(boundary.surroundings, spec.grid, device) {}
+
+PatchView Surface::during(const Interval& interval) const {
+  SurfaceLaw law;
+  law.is_fixed = boundary_->is_fixed;
+  law.ambient = ambient_.during(interval);
+  law.transfer = transfer_.during(interval);
+  if (boundary_->transfer_is_total) law.transfer.factor /= area_;
+  law.flux = flux_.during(interval);
+  if (!boundary_->power.is_zero()) law.even_flux = mean(boundary_->power, interval.start, interval.end) / area_;
+  law.emission = emissivity_.during(interval);
+  law.emission.factor *= stefan_boltzmann * std::pow(unit_->kelvins_per_degree, 4);
+  law.surroundings = surroundings_.during(interval);
+  law.absolute_zero = unit_->absolute_zero;
+  if (law.transfer.factor < 0 || law.emission.factor < 0) {
+    (law.transfer.factor < 0 ? boundary_->transfer : boundary_->emissivity)
+        .origin.refuse("the value is negative at t = {:g} s", interval.start);
+  }
+  return {faces_.data(), static_cast<int>(faces_.size()), law};
+}
+
+PatchView Surface::stiffest() const {
+  const double transfer = boundary_->transfer.upper_bound() / (boundary_->transfer_is_total ? area_ : 1);
+  SurfaceLaw law;
+  // However hot it gets, no surface loses heat faster than one at a fixed temperature.
+  law.is_fixed = boundary_->is_fixed || !boundary_->emissivity.is_zero() || std::isinf(transfer);
+  law.transfer.factor = law.is_fixed ? 0 : transfer;
+  return {faces_.data(), static_cast<int>(faces_.size()), law};
+}
+
+std::array<const Value*, 6> Surface::inputs() const {
+  const Boundary& b = *boundary_;
+  return {&b.ambient, &b.transfer, &b.flux, &b.power, &b.emissivity, &b.surroundings};
+}
+
+bool Surface::is_even() const {
+  return (boundary_->is_fixed || !is_slanted_) && boundary_->emissivity.is_zero() &&
+         std::ranges::none_of(inputs(), &Value::varies_in_place);
+}
+
+bool Surface::varies_in_time() const { return std::ranges::any_of(inputs(), &Value::varies_in_time); }
+
+}  // namespace fdsolve

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "solver/geometry/patches.hpp"
+#include "solver/heat/device_value.hpp"
+
+namespace fdsolve {
+
+/// A boundary of the case with its faces on the device.
+class Surface {
+ public:
+  Surface(const Case& spec, const Boundary& boundary, const Patch& patch, Device device);
+
+  const Boundary& boundary() const { return *boundary_; }
+  double area() const { return area_; }
+
+  /// For loops over the faces.
+  Box positions() const { return {{}, {static_cast<int>(faces_.size()), 1, 1}}; }
+
+  PatchView during(const Interval& interval) const;
+
+  /// A law that never loses less heat per degree than the real one.
+  PatchView stiffest() const;
+
+  /// Whether all faces have one law, linear in the temperature.
+  bool is_even() const;
+  bool varies_in_time() const;
+
+ private:
+  std::array<const Value*, 6> inputs() const;
+
+  const Boundary* boundary_;
+  const TemperatureUnit* unit_;
+  double area_;
+  bool is_slanted_;
+  Buffer<SurfaceFace> faces_;
+  DeviceValue ambient_;
+  DeviceValue transfer_;
+  DeviceValue flux_;
+  DeviceValue emissivity_;
+  DeviceValue surroundings_;
+};
+
+}  // namespace fdsolve

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "solver/heat/energy.hpp"
+#include "solver/stepping/rule_runner.hpp"
+
+namespace fdsolve {
+
+/// Forward Euler steps: passes of the rule, each followed by the live terms.
+class ExplicitMethod {
+ public:
+  ExplicitMethod(const Problem& problem, HeatState& state);
+
+  Kernel kernel() const { return runner_->kernel(); }
+  int usual_depth() const { return goes_step_by_step_ ? 1 : runner_->usual_depth(); }
+
+  /// Returns when the device has finished.
+  void advance(Steps steps, EnergyLedger& ledger);
+
+ private:
+  /// Returns the joules that beams offered.
+  double apply_live_terms(const StepFields& fields, const Interval& interval);
+  void gather_history(const StepFields& fields) const;
+
+  const Problem& problem_;
+  HeatState& state_;
+  bool goes_step_by_step_;
+  std::unique_ptr<RuleRunner> runner_;
+  std::array<double, side_count> face_strength_{1, 1, 1, 1, 1, 1};
+  Tally live_;
+  Tally beams_;
+};
+
+}  // namespace fdsolve

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "solver/heat/problem.hpp"
+
+namespace fdsolve {
+
+/// Steps of one length. Times come from an origin and a count, so they do not drift, and a restart
+/// finds the same ones.
+struct Steps {
+  double origin;
+  double length;
+  Index first;
+  Index count;
+
+  Interval interval(Index step) const {
+    const auto number = static_cast<double>(first + step);
+    return {origin + number * length, origin + (number + 1) * length};
+  }
+};
+
+/// Keeps a step rule's coefficients up to date, and runs its stepper.
+class RuleRunner {
+ public:
+  RuleRunner() = default;
+  RuleRunner(const RuleRunner&) = delete;
+  RuleRunner& operator=(const RuleRunner&) = delete;
+  virtual ~RuleRunner() = default;
+
+  virtual Kernel kernel() const = 0;
+
+  /// How many steps a pass takes when there is no end in sight.
+  virtual int usual_depth() const = 0;
+
+  /// Takes the first few of `steps` in one pass, and says how many.
+  virtual int pass(const Steps& steps, const FieldView& from, const FieldView& to) = 0;
+
+  /// The joules that entered since the last call. Steps between two calls have one length.
+  virtual double collect_added() = 0;
+};
+
+/// The part that all rules' runners share.
+template <class Rule>
+class RunnerOf : public RuleRunner {
+ public:
+  using Real = typename Rule::Real;
+
+  Kernel kernel() const final { return stepper_->kernel(); }
+  int usual_depth() const final { return stepper_->depth(Index{1} << 40); }
+
+  int pass(const Steps& steps, const FieldView& from, const FieldView& to) final {
+    const int depth = stepper_->depth(steps.count);
+    const bool is_new = steps.length != length_ || from.reference != reference_;
+    length_ = steps.length;
+    reference_ = from.reference;
+    update(steps, depth, is_new);
+    stepper_->pass(rule, depth, from.as<Real>(), to.as<Real>(), inflow);
+    return depth;
+  }
+
+ protected:
+  RunnerOf(const Problem& its_problem, Kernel kernel)
+      : problem(its_problem),
+        inflow(problem.device()),
+        stepper_(make_stepper<Rule>(problem.device(), kernel, problem.body().layout())) {}
+
+  /// Makes `rule` right for the next `depth` steps. `is_new` says that the step's length or the
+  /// reference has changed.
+  virtual void update(const Steps& steps, int depth, bool is_new) = 0;
+
+  double length() const { return length_; }
+  double reference() const { return reference_; }
+
+  const Problem& problem;
+  Rule rule{};
+  Tally inflow;
+
+ private:
+  std::unique_ptr<Stepper<Rule>> stepper_;
+  double length_ = 0;
+  double reference_ = 0;
+};
+
+std::unique_ptr<RuleRunner> make_uniform_runner(const Problem& problem, Kernel kernel);
+std::unique_ptr<RuleRunner> make_composite_runner(const Problem& problem, Kernel kernel);
+std::unique_ptr<RuleRunner> make_general_runner(const Problem& problem);
+
+}  // namespace fdsolve

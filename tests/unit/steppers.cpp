@@ -1,0 +1,124 @@
+// Every traversal against the plainest one: a loop over cells, one step at a time.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "kernels/cuda/fused/choices.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/random_rules.hpp"
+
+namespace fdsolve {
+namespace {
+
+const std::vector<Cell> awkward_sizes{
+    {1, 1, 1},   {2, 2, 2},   {1, 1, 300},   {1, 301, 1},  {1031, 1, 1}, {3, 2, 5},   {7, 11, 13},
+    {5, 263, 3}, {64, 64, 9}, {131, 37, 41}, {66, 130, 2}, {257, 19, 7}, {128, 96, 20}};
+
+template <class Visit>
+void for_each_cell(const Layout& layout, const Visit& visit) {
+  for (int z = 0; z < layout.cells[2]; ++z) {
+    for (int y = 0; y < layout.cells[1]; ++y) {
+      for (int x = 0; x < layout.cells[0]; ++x) visit(Cell{x, y, z});
+    }
+  }
+}
+
+template <class Rule, class Real = typename Rule::Real>
+class Trial {
+ public:
+  Trial(Device device, const Cell& cells, unsigned seed)
+      : layout(Layout::padded(cells, {(seed & 2) != 0, (seed & 4) != 0, (seed & 8) != 0}, 16 / sizeof(Real))),
+        device_(device),
+        random_(device, layout, seed),
+        after_{random_cells<Real>(layout, seed)},
+        from_(device, after_[0]) {
+    const RandomRule<Rule> host(Device::cpu, layout, seed);
+    const Kind* kinds = nullptr;
+    if constexpr (Rule::reads_kinds) kinds = host.rule.kinds;
+    for (int step = 0; step < max_depth; ++step) {
+      std::vector<Real> next(layout.size());
+      inflows_[step + 1] = inflows_[step];
+      for_each_cell(layout, [&](const Cell& cell) {
+        next[layout.index(cell)] =
+            host.rule(step, gather_site(layout, after_[step].data(), kinds, cell), inflows_[step + 1]);
+      });
+      after_.push_back(next);
+    }
+  }
+
+  void check(Stepper<Rule>& stepper, int steps) const {
+    INFO(fmt::format("cells {}, periodic {}, {} steps", layout.cells, layout.periodic, steps));
+    const Buffer<Real> to(device_, std::vector<Real>(layout.size(), -7));
+    Tally inflow(device_);
+    stepper.pass(random_.rule, steps, from_.data(), to.data(), inflow);
+    const std::vector<Real> result = to.download();
+    Index wrong = 0;
+    for_each_cell(layout, [&](const Cell& cell) {
+      wrong += result[layout.index(cell)] != after_[steps][layout.index(cell)] ? 1 : 0;
+    });
+    CHECK(wrong == 0);
+    CHECK(inflow.collect() == doctest::Approx(inflows_[steps]).epsilon(50 * std::numeric_limits<Real>::epsilon() + 1e-11));
+  }
+
+  Layout layout;
+
+ private:
+  Device device_;
+  RandomRule<Rule> random_;
+  std::vector<std::vector<Real>> after_;
+  std::array<double, max_depth + 1> inflows_{};
+  Buffer<Real> from_;
+};
+
+/// Closed and periodic on each axis, with and without a source in every cell.
+constexpr std::array seeds{16U, 1U, 14U, 3U, 4U, 9U};
+
+#define RULES UniformRule<float>, UniformRule<double>, CompositeRule<float>, CompositeRule<double>
+
+TEST_CASE_TEMPLATE("every kernel gives the bits of a plain loop", Rule, RULES) {
+  for (const Device device : devices()) {
+    for (const Cell& cells : awkward_sizes) {
+      for (const unsigned seed : seeds) {
+        const Trial<Rule> trial(device, cells, seed);
+        for (const Kernel kernel : {Kernel::tiled, Kernel::texture, Kernel::fused, Kernel::automatic}) {
+          if (!why_unfit(device, kernel, trial.layout).empty()) continue;
+          CAPTURE(static_cast<int>(kernel));
+          const auto stepper = make_stepper<Rule>(device, kernel, trial.layout);
+          std::set<int> depths;
+          for (const int remaining : {1, 2, 3, 4, 5, 6, 7, 8, 1000}) depths.insert(stepper->depth(remaining));
+          for (const int depth : depths) trial.check(*stepper, depth);
+        }
+      }
+    }
+  }
+}
+
+#if FDSOLVE_CUDA
+TEST_CASE_TEMPLATE("every form of the fused GPU kernel gives those bits", Rule, RULES) {
+  if (!has_gpu()) return;
+  for (const Cell& cells : awkward_sizes) {
+    for (const unsigned seed : seeds) {
+      const Trial<Rule> trial(Device::cuda, cells, seed);
+      std::set<std::tuple<int, int, int>> seen;
+      for (const cuda::FusedChoice& choice : cuda::fused_choices<Rule>(trial.layout)) {
+        // For each form and cluster: one run, long runs and short ones.
+        const int length = choice.plan.run == cells[2] ? 0 : choice.plan.run > 2 ? 1 : 2;
+        if (!seen.emplace(choice.form, choice.plan.cluster_size, length).second) continue;
+        INFO(fmt::format("form {}, cluster {}, run {}", choice.form, choice.plan.cluster_size, choice.plan.run));
+        trial.check(*cuda::make_fused_stepper<Rule>(trial.layout, {choice}, false), choice.shape.depth);
+      }
+    }
+  }
+}
+
+TEST_CASE("the texture kernel refuses a grid past the card's limits") {
+  if (!has_gpu()) return;
+  const std::string why = why_unfit(Device::cuda, Kernel::texture, Layout::padded({100000, 2, 2}, {}, 2));
+  CHECK(why.find("100000") != std::string::npos);
+}
+#endif
+
+}  // namespace
+}  // namespace fdsolve
