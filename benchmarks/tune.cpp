@@ -29,11 +29,18 @@ void tune_rule(const char* name, const Cell& cells) {
   const RandomRule<Rule> random = typical_rule<Rule>(layout);
   std::array fields{Buffer<Real>(Device::cuda, random_cells<Real>(layout, 1)), Buffer<Real>(Device::cuda, layout.size())};
   Tally inflow(Device::cuda);
-  auto choices = cuda::fused_choices<Rule>(layout);
+  auto choices = cuda::fused_choices<Rule>(layout, 3);
   std::ranges::sort(choices, {}, &cuda::FusedChoice::pass_time);
   std::map<std::pair<int, int>, int> tried;
   for (const cuda::FusedChoice& choice : choices) {
     if (++tried[{choice.form, choice.plan.cluster_size}] > runs_tried) continue;
+    if (const char* only = getenv("FD_ONLY")) {  // TEMPORARY
+      if (tried[{choice.form, choice.plan.cluster_size}] == 1 && strstr(only, fmt::format("{}{}{}c{}", name[0], sizeof(Real), choice.form, choice.plan.cluster_size).c_str())) {
+        cuda::make_fused_stepper<Rule>(layout, {choice}, false)->pass(random.rule, choice.shape.depth, fields[0].data(), fields[1].data(), inflow);
+        synchronize(Device::cuda);
+      }
+      continue;
+    }
     const auto stepper = cuda::make_fused_stepper<Rule>(layout, {choice}, false);
     const int calls = std::clamp(static_cast<int>(1e6 / choice.pass_time), 2, 50);
     const double seconds = median_seconds(Device::cuda, 3, calls, [&] {

@@ -1,0 +1,18 @@
+set(HDF5_PREFER_PARALLEL OFF)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
+find_package(yaml-cpp REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(Threads REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_library(NIFTI_LIBRARY nifti2 REQUIRED)
+find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(fdsolve_io STATIC ${sources})
+target_include_directories(fdsolve_io SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} PRIVATE ${NIFTI_INCLUDE_DIR})
+target_link_libraries(fdsolve_io
+  PUBLIC fdsolve_postprocess Threads::Threads
+  PRIVATE ${HDF5_C_LIBRARIES} VTK::CommonCore VTK::CommonDataModel VTK::IOXML ${YAML_CPP_LIBRARIES}
+          nlohmann_json::nlohmann_json TIFF::TIFF ${XXHASH_LIBRARY} ${NIFTI_LIBRARY})

@@ -14,16 +14,16 @@ std::string why_unfit(Device device, Kernel kernel, const Layout& layout) {
 }
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout) {
+std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout, int kind_count) {
   if constexpr (is_general<Rule>) {
     FD_DISPATCH(device, make_tiled_stepper<Rule>(layout));
   } else {
-    FD_DISPATCH(device, make_stepper<Rule>(kernel, layout));
+    FD_DISPATCH(device, make_stepper<Rule>(kernel, layout, kind_count));
   }
 }
 
 #define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_stepper(Device, Kernel, const Layout&);
+  template std::unique_ptr<Stepper<Rule>> make_stepper(Device, Kernel, const Layout&, int);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 FD_GENERAL_RULES(FD_INSTANTIATE)
 

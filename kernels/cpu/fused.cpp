@@ -81,12 +81,12 @@ class FusedStepper final : public Stepper<Rule> {
 }  // namespace
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout) {
+std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout, int /*kind_count*/) {
   return std::make_unique<FusedStepper<Rule>>(kernel, layout);
 }
 
 #define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_stepper(Kernel, const Layout&);
+  template std::unique_ptr<Stepper<Rule>> make_stepper(Kernel, const Layout&, int);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 
 }  // namespace fdsolve::cpu

@@ -6,7 +6,7 @@
 namespace fdsolve::cpu {
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout);
+std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout, int kind_count);
 
 template <class Rule>
 std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout& layout);

@@ -25,12 +25,9 @@ class UniformSweep {
     const int end = window.row(needed.high[1]);
     const int pitch = window.pitch;
     const Rule own = rule;
-#pragma omp simd
+#pragma GCC ivdep
     for (int i = first; i < end; ++i) {
-      const Real sum = own.add_centre(own.begin(step, below[i]), centre[i]);
-      below[i] = own.finish(
-          own.add_plane(sum, centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch]),
-          above[i]);
+      below[i] = own.weigh(step, {centre[i], {centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch], below[i], above[i]}});
     }
     return inflow;
   }

@@ -20,10 +20,12 @@ const cudaDeviceProp& card();
 void note_allocation(std::ptrdiff_t bytes);
 
 struct LaunchShape {
-  Index blocks;
+  Index blocks;  ///< Along x.
   int threads;
   std::size_t shared_bytes = 0;
-  int cluster_size = 1;
+  int blocks_y = 1;
+  int blocks_z = 1;
+  int cluster_size = 1;  ///< Along y.
   /// The kernel calls `follow_previous_kernel`, and so may start before that one ends.
   bool overlaps = false;
 };
@@ -88,7 +90,7 @@ FD_DEVICE void add_to_block_slot(double value, Sum* slots) {
   if (threadIdx.x != 0) return;
   for (unsigned warp = 1; warp < blockDim.x / warp_size; ++warp) value += by_warp[warp];
   // Only this thread adds here; the atomic spares it the wait for a load.
-  atomicAdd(&slots[blockIdx.x].value, value);
+  atomicAdd(&slots[(Index{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x].value, value);
 }
 
 }  // namespace fdsolve::cuda

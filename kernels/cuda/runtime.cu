@@ -50,7 +50,7 @@ bool has_clusters() {
 }
 
 LaunchConfig::LaunchConfig(const LaunchShape& shape) : cudaLaunchConfig_t{} {
-  gridDim = dim3(static_cast<unsigned>(shape.blocks));
+  gridDim = dim3(static_cast<unsigned>(shape.blocks), shape.blocks_y, shape.blocks_z);
   blockDim = dim3(shape.threads);
   dynamicSmemBytes = shape.shared_bytes;
   stream = cudaStreamPerThread;
@@ -61,7 +61,7 @@ LaunchConfig::LaunchConfig(const LaunchShape& shape) : cudaLaunchConfig_t{} {
   }
   if (shape.cluster_size > 1) {
     attrs[numAttrs].id = cudaLaunchAttributeClusterDimension;
-    attrs[numAttrs++].val.clusterDim = {static_cast<unsigned>(shape.cluster_size), 1, 1};
+    attrs[numAttrs++].val.clusterDim = {1, static_cast<unsigned>(shape.cluster_size), 1};
   }
 }
 

@@ -19,14 +19,14 @@ std::string why_unfit(Kernel kernel, const Layout& layout) {
 }
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout) {
+std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout, int kind_count) {
   if (kernel == Kernel::tiled) return make_tiled_stepper<Rule>(layout);
   if (kernel == Kernel::texture) return make_texture_stepper<Rule>(layout);
-  return make_fused_stepper<Rule>(layout, fused_choices<Rule>(layout), kernel == Kernel::automatic);
+  return make_fused_stepper<Rule>(layout, fused_choices<Rule>(layout, kind_count), kernel == Kernel::automatic);
 }
 
 #define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_stepper(Kernel, const Layout&);
+  template std::unique_ptr<Stepper<Rule>> make_stepper(Kernel, const Layout&, int);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 
 }  // namespace fdsolve::cuda

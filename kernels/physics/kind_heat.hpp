@@ -14,7 +14,7 @@ struct KindHeat {
     Real loss;
   };
 
-  int first_heated;  ///< Lower kinds have none.
+  int first_heated;  ///< Lower kinds have laws of zero, and no gain by cell.
   const Law* laws;   ///< [step][kind], with the steps of a pass `step_stride` apart.
   int step_stride;
   const Real* cell_gain;  ///< Sources that differ from cell to cell, or null.

@@ -31,18 +31,21 @@ struct UniformRule {
     return std::fma(weight[4], below, forcing[step].source);
   }
 
-  FD_INLINE Real add_centre(Real sum, Real centre) const {
-    return std::fma(centre_weight, centre, sum);
+  FD_INLINE Real add_along_x(Real sum, Real west, Real centre, Real east) const {
+    return std::fma(weight[1], east, std::fma(weight[0], west, std::fma(centre_weight, centre, sum)));
   }
 
-  FD_INLINE Real add_plane(Real sum, Real west, Real east, Real south, Real north) const {
-    sum = std::fma(weight[0], west, sum);
-    sum = std::fma(weight[1], east, sum);
-    sum = std::fma(weight[2], south, sum);
-    return std::fma(weight[3], north, sum);
+  FD_INLINE Real add_along_y(Real sum, Real south, Real north) const {
+    return std::fma(weight[3], north, std::fma(weight[2], south, sum));
   }
 
   FD_INLINE Real finish(Real sum, Real above) const { return std::fma(weight[5], above, sum); }
+
+  FD_INLINE Real weigh(int step, const Neighbourhood<Real>& values) const {
+    const auto& beside = values.beside;
+    const Real sum = add_along_x(begin(step, beside[4]), beside[0], values.centre, beside[1]);
+    return finish(add_along_y(sum, beside[2], beside[3]), beside[5]);
+  }
 
   struct Ghost {
     Real scale;
@@ -69,8 +72,7 @@ struct UniformRule {
         inflow -= face_loss(side) * centre;
       }
     }
-    const Real sum = add_centre(begin(step, beside[4]), centre);
-    return finish(add_plane(sum, beside[0], beside[1], beside[2], beside[3]), beside[5]);
+    return weigh(step, {centre, beside});
   }
 };
 

@@ -169,6 +169,9 @@ struct CheckpointSettings {
   int keep = 2;
 };
 
+inline constexpr std::array precision_names{"double", "single"};
+inline constexpr std::array kernel_names{"auto", "tiled", "texture", "fused"};
+
 struct ComputeSettings {
   Origin device_origin;
   Origin kernel_origin;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "kernels/core/box.hpp"
 #include "kernels/core/buffer.hpp"
@@ -32,6 +33,12 @@ inline std::size_t bytes_of(VoxelType type) {
   return with_voxel(type, [](auto voxel) { return sizeof(voxel); });
 }
 
+/// By numpy's letter, 'u', 'i', 'b' or 'f', and the size in bytes.
+std::optional<VoxelType> find_voxel_type(char letter, int bytes);
+
+/// An array's shape, slowest axis first, as cells along x, y and z. Throws if it is none.
+Cell cells_of_shape(std::vector<Index> shape);
+
 /// A 3D array on the host, x fastest and without padding, in this machine's byte order.
 struct Image {
   Cell cells{};
@@ -39,8 +46,11 @@ struct Image {
   Buffer<std::byte> bytes;
 
   Image() = default;
-  Image(const Cell& size, VoxelType voxel_type)
-      : cells(size), type(voxel_type), bytes(Device::cpu, count() * bytes_of(type)) {}
+  /// Throws std::runtime_error if it does not fit in memory.
+  Image(const Cell& size, VoxelType voxel_type);
+
+  /// Turns every voxel's bytes round.
+  void swap_byte_order() const;
 
   Index count() const { return Box{{}, cells}.count(); }
   Index index(const Cell& cell) const { return (Index{cell[2]} * cells[1] + cell[1]) * cells[0] + cell[0]; }

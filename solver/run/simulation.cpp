@@ -77,7 +77,7 @@ Device choose_device(const Case& spec) {
     written += field == OutputField::material ? 1 : field <= OutputField::flux ? 3 * real : real;
   }
   require_memory(spec, device, size * stepping);
-  require_memory(spec, Device::cpu, size * (std::max(written, saved) + (device == Device::cpu ? stepping : 1)));
+  require_memory(spec, Device::cpu, size * (written + std::max(written, saved) + (device == Device::cpu ? stepping : 1)));
   return device;
 }
 

@@ -7,6 +7,8 @@
 
 namespace fdsolve {
 
+constexpr int random_kinds = 5;
+
 /// Random values from 0 to 1 in the cells of a layout, and zeros in its padding.
 template <class T>
 std::vector<T> random_cells(const Layout& layout, unsigned seed, double scale = 1) {
@@ -60,7 +62,7 @@ struct RandomRule<CompositeRule<Real>> {
   Rule rule{};
 
   /// Kind 0 is a void and kinds from 3 on are heated. Odd seeds have a source in every cell.
-  RandomRule(Device device, const Layout& layout, unsigned seed, int count = 5)
+  RandomRule(Device device, const Layout& layout, unsigned seed, int count = random_kinds)
       : kinds(device, random_cells<Kind>(layout, seed + 1, count)) {
     std::mt19937 random(seed);
     std::uniform_real_distribution<Real> unit(0, 1);
@@ -73,10 +75,17 @@ struct RandomRule<CompositeRule<Real>> {
       }
     }
     std::vector<typename KindHeat<Real>::Law> heat(max_depth * count);
-    for (auto& law : heat) law = {unit(random), unit(random)};
+    for (int i = 0; i < std::ssize(heat); ++i) {
+      if (i % count >= 3) heat[i] = {unit(random), unit(random)};
+    }
     pairs = {device, table};
     laws = {device, heat};
-    if (seed % 2 == 1) cell_gain = {device, random_cells<Real>(layout, seed + 2)};
+    if (seed % 2 == 1) {
+      std::vector<Real> gain = random_cells<Real>(layout, seed + 2);
+      const std::vector<Kind> cells = kinds.download();
+      for (std::size_t i = 0; i < gain.size(); ++i) gain[i] *= cells[i] >= 3 ? 1 : 0;
+      cell_gain = {device, gain};
+    }
     rule = {kinds.data(), count, pairs.data(), {3, laws.data(), count, cell_gain.data()}};
   }
 };

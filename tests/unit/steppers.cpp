@@ -85,7 +85,7 @@ TEST_CASE_TEMPLATE("every kernel gives the bits of a plain loop", Rule, RULES) {
         for (const Kernel kernel : {Kernel::tiled, Kernel::texture, Kernel::fused, Kernel::automatic}) {
           if (!why_unfit(device, kernel, trial.layout).empty()) continue;
           CAPTURE(static_cast<int>(kernel));
-          const auto stepper = make_stepper<Rule>(device, kernel, trial.layout);
+          const auto stepper = make_stepper<Rule>(device, kernel, trial.layout, random_kinds);
           std::set<int> depths;
           for (const int remaining : {1, 2, 3, 4, 5, 6, 7, 8, 1000}) depths.insert(stepper->depth(remaining));
           for (const int depth : depths) trial.check(*stepper, depth);
@@ -102,7 +102,7 @@ TEST_CASE_TEMPLATE("every form of the fused GPU kernel gives those bits", Rule, 
     for (const unsigned seed : seeds) {
       const Trial<Rule> trial(Device::cuda, cells, seed);
       std::set<std::tuple<int, int, int>> seen;
-      for (const cuda::FusedChoice& choice : cuda::fused_choices<Rule>(trial.layout)) {
+      for (const cuda::FusedChoice& choice : cuda::fused_choices<Rule>(trial.layout, random_kinds)) {
         // For each form and cluster: one run, long runs and short ones.
         const int length = choice.plan.run == cells[2] ? 0 : choice.plan.run > 2 ? 1 : 2;
         if (!seen.emplace(choice.form, choice.plan.cluster_size, length).second) continue;

@@ -12,13 +12,14 @@ struct FusedChoice {
   int form;  ///< The row of the tuning table.
   FusedShape shape;
   FusedPlan plan;
+  int shared_bytes;
   int resident_clusters;  ///< How many the card runs at once.
   double pass_time;       ///< Predicted, in nanoseconds on an H100.
 };
 
 /// All the forms, cluster sizes and useful runs that this card can launch on a grid.
 template <class Rule>
-std::vector<FusedChoice> fused_choices(const Layout& layout);
+std::vector<FusedChoice> fused_choices(const Layout& layout, int kind_count);
 
 /// A stepper that takes the quickest of `choices` for each number of steps.
 template <class Rule>

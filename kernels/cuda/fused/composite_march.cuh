@@ -1,13 +1,14 @@
 #pragma once
 
+#include "kernels/cuda/fused/pair_table.cuh"
 #include "kernels/cuda/fused/seat.cuh"
-#include "kernels/physics/composite_rule.hpp"
 
 namespace fdsolve::cuda {
 
-/// Fused steps of the composite rule, in levels like those of `UniformMarch`. A plane's
-/// coefficients are looked up once and travel through the levels with it. Cells outside the grid
-/// are of kind 0, a void, so the faces need no care.
+/// Fused steps of the composite rule. When plane `z` arrives, level `t` holds plane `z - 1 - t`
+/// after `t` steps, steps it, and hands it up. A plane's coefficients are looked up once and stay
+/// in registers for all levels. Cells outside the grid are of kind 0, a void, so the faces need no
+/// care.
 template <class Real, FusedShape shape>
 class CompositeMarch {
   using Rule = CompositeRule<Real>;
@@ -28,133 +29,170 @@ class CompositeMarch {
     Patch above;
     Patch rate;
     std::array<unsigned, rows> kinds;
-    bool heated;
   };
 
  public:
   FD_DEVICE CompositeMarch(const FusedPlan& plan, const Rule& rule, Seat& seat)
-      : layout_(plan.layout), rule_(rule), seat_(seat) {
-    const int column = static_cast<int>(seat.offset % layout_.pitch);
+      : plan_(plan), rule_(rule), seat_(seat), table_(Seat::spare_memory(), rule) {
+    const Layout& layout = plan.layout;
+    const int column = static_cast<int>(seat.offset % layout.pitch);
+    const int lane = static_cast<int>(threadIdx.x) % shape.lanes_x;
+    unsigned inside = (lane > 0 ? west_flag : 0) | (lane + 1 < shape.lanes_x ? east_flag : 0);
 #pragma unroll
     for (int j = -1; j <= rows; ++j) {
-      const bool inside = !layout_.outside(0, seat.x) && !layout_.outside(1, seat.y + j);
-      row_offset_[j + 1] = layout_.fold(1, seat.y + j) * layout_.pitch + column;
-      rows_inside_ |= (inside ? 1U : 0U) << (j + 1);
+      row_offset_[j + 1] = layout.fold(1, seat.y + j) * layout.pitch + column;
+      if (!layout.outside(0, seat.x) && !layout.outside(1, seat.y + j)) inside |= 1U << (j + 1);
     }
+    inside_ = ptx::pinned(inside);
   }
 
   /// Returns the heat that boundaries and sources added.
   FD_DEVICE double run() {
-    KindRows here{};
-    KindRows above = load_kinds(seat_.first_arrival());
-    for (int z = seat_.first_arrival(); z < seat_.end_arrival(); ++z) {
-      const KindRows ahead = load_kinds(z + 1);
+    next_plane_ = plan_.layout.fold(2, seat_.first_arrival());
+#pragma unroll 1
+    for (int z = seat_.first_arrival(); z < seat_.first_arrival() + 2; ++z) {
+      here_ = ahead_;
+      if (seat_.is_ragged()) load_ragged_kinds(z);
+      load_kinds(z);
+    }
+    // Coefficients stay where they are if the loop goes round the levels once.
+#pragma unroll 1
+    for (int z = seat_.first_arrival(); z < seat_.end_arrival(); z += depth) {
 #pragma unroll
-      for (int t = depth - 1; t > 0; --t) coefficients_[t] = coefficients_[t - 1];
-      coefficients_[0] = look_up_plane(here, above);
-      add_heat(z);
-      seat_.receive(z);
-      Patch patch;
-#pragma unroll
-      for (int j = 0; j < rows; ++j) patch[j] = seat_.arrived(j);
-#pragma unroll
-      for (int t = 0; t < depth; ++t) patch = advance(t, patch);
-#pragma unroll
-      for (int j = 0; j < rows; ++j) seat_.store(z - depth, j, patch[j]);
-      seat_.rims.exchange();
-      here = above;
-      above = ahead;
+      for (int turn = 0; turn < depth; ++turn) advance(z + turn, turn);
     }
     return inflow_;
   }
 
  private:
-  FD_DEVICE static int kind_in(unsigned word, int i) { return __byte_perm(word, 0, 0x4440 + i); }
+  static constexpr unsigned west_flag = 1U << 8;
+  static constexpr unsigned east_flag = 1U << 9;
+
+  FD_DEVICE static unsigned kind_in(unsigned word, int i) { return __byte_perm(word, 0, 0x4440 + i); }
+  FD_DEVICE Coefficients& at_level(int t, int turn) { return coefficients_[(turn + depth - t) % depth]; }
+
+  FD_DEVICE void advance(int z, int turn) {
+    Patch patch;
+#pragma unroll
+    for (int j = 0; j < rows; ++j) patch[j] = seat_.arrived(j);
+    if ((heated_levels_ & ((1U << depth) - 1)) != 0) add_heat(z, turn);
+#pragma unroll
+    for (int t = 0; t < depth; ++t) patch = step(t, at_level(t, turn), patch);
+    seat_.store(z - depth, patch);
+    seat_.rims.send(newest_);
+    at_level(0, turn + 1) = look_up_plane(here_, ahead_);
+    here_ = ahead_;
+    if (seat_.has_chores()) [[unlikely]] {
+      if (seat_.is_ragged()) load_ragged_kinds(z + 2);
+      seat_.do_chores();
+    }
+    ptx::forget(inside_);
+    load_kinds(z + 2);
+    seat_.rims.exchange();
+    seat_.request();
+  }
+
+  FD_DEVICE const Kind* next_kinds() const { return rule_.kinds + Index{next_plane_} * plan_.plane_size; }
+
+  FD_DEVICE void load_kinds(int z) {
+    const unsigned wanted = z < plan_.plane_limit ? inside_ : 0;
+#pragma unroll
+    for (int j = 0; j < rows + 2; ++j) {
+      if (seat_.is_ragged()) continue;
+      const auto* word = reinterpret_cast<const KindWord*>(next_kinds() + row_offset_[j]);
+      ahead_[j] = has_side(wanted, j) ? look_up(*word) : 0;
+    }
+    next_plane_ = next_plane_ + 1 == plan_.layout.cells[2] ? 0 : next_plane_ + 1;
+  }
 
   /// From the start of a row to its column `i`.
   FD_DEVICE int ragged_step(int i) const {
-    const int first = static_cast<int>(seat_.offset % layout_.pitch);
-    return layout_.periodic[0] ? (first + i) % layout_.cells[0] - first : i;
+    const int first = static_cast<int>(seat_.offset % plan_.layout.pitch);
+    return plan_.layout.periodic[0] ? (first + i) % plan_.layout.cells[0] - first : i;
   }
 
-  FD_DEVICE KindRows load_kinds(int z) const {
-    KindRows words{};
-    if (layout_.outside(2, z)) return words;
-    const Kind* plane = rule_.kinds + layout_.fold(2, z) * layout_.plane();
-    const auto row = [&](int j) { return plane + row_offset_[j]; };
-    if (!seat_.ragged()) {
-#pragma unroll
-      for (int j = 0; j < rows + 2; ++j) {
-        if (has_side(rows_inside_, j)) words[j] = look_up(*reinterpret_cast<const KindWord*>(row(j)));
-      }
-      return words;
-    }
+  FD_DEVICE void load_ragged_kinds(int z) {
+    const unsigned wanted = z < plan_.plane_limit ? inside_ : 0;
+    ahead_ = {};
 #pragma unroll 1
     for (int i = 0; i < width; ++i) {
-      const int step = ragged_step(i);
+      const Kind* column = next_kinds() + ragged_step(i);
 #pragma unroll
       for (int j = 0; j < rows + 2; ++j) {
-        if (has_side(rows_inside_, j)) words[j] |= unsigned{row(j)[step]} << (8 * i);
+        if (has_side(wanted, j)) ahead_[j] |= unsigned{column[row_offset_[j]]} << (8 * i);
       }
     }
-    return words;
   }
 
-  FD_DEVICE Coefficients look_up_plane(const KindRows& here, const KindRows& above) const {
+  FD_DEVICE Coefficients look_up_plane(const KindRows& here, const KindRows& above) {
     Coefficients plane;
-    int highest = 0;
+    unsigned heated = 0;
 #pragma unroll
     for (int j = 0; j < rows; ++j) {
       const unsigned own = here[j + 1];
       plane.kinds[j] = own;
+      // Sets the top bit of every byte that is a heated kind, and of all from 128 on.
+      heated |= own | ((own & 0x7f7f7f7fU) + (128 - std::min(rule_.heat.first_heated, 128)) * 0x01010101U);
       // Beyond the tile's ends, where a shuffle returns the thread's own word, nothing conducts.
-      const int lane = static_cast<int>(threadIdx.x) % shape.lanes_x;
-      const unsigned west = Seat::from_west(own);
-      const unsigned east = Seat::from_east(own);
-      plane.west[j][0] = rule_.conductance(0, kind_in(own, 0), lane == 0 ? 0 : kind_in(west, width - 1));
+      const unsigned west = __byte_perm(Seat::from_west(own), 0, (inside_ & west_flag) != 0 ? 0x443f + width : 0x4444);
+      const unsigned east = __byte_perm(Seat::from_east(own), 0, (inside_ & east_flag) != 0 ? 0x4440 : 0x4444);
 #pragma unroll
       for (int i = 0; i < width; ++i) {
-        const int kind = kind_in(own, i);
-        const int beyond = lane == shape.lanes_x - 1 ? 0 : kind_in(east, 0);
-        plane.west[j][i + 1] = rule_.conductance(0, kind, i + 1 < width ? kind_in(own, i + 1) : beyond);
-        if (j == 0) plane.south[0].at[i] = rule_.conductance(1, kind, kind_in(here[0], i));
-        plane.south[j + 1].at[i] = rule_.conductance(1, kind, kind_in(here[j + 2], i));
-        plane.above[j].at[i] = rule_.conductance(2, kind, kind_in(above[j + 1], i));
-        plane.rate[j].at[i] = rule_.rate(kind);
-        highest = std::max(highest, kind);
+        const unsigned kind = kind_in(own, i);
+        const auto conductance = [&](int axis, unsigned other) { return table_.conductance(axis, kind, other); };
+        if (i == 0) plane.west[j][0] = conductance(0, west);
+        plane.west[j][i + 1] = conductance(0, i + 1 < width ? kind_in(own, i + 1) : east);
+        if (j == 0) plane.south[0].at[i] = conductance(1, kind_in(here[0], i));
+        plane.south[j + 1].at[i] = conductance(1, kind_in(here[j + 2], i));
+        plane.above[j].at[i] = conductance(2, kind_in(above[j + 1], i));
+        plane.rate[j].at[i] = table_.rate(kind);
       }
     }
-    plane.heated = highest >= rule_.heat.first_heated;
+    heated_levels_ = heated_levels_ << 1 | ((heated & 0x80808080U) != 0 ? 1 : 0);
     return plane;
   }
 
-  FD_DEVICE void add_heat(int z) {
+  /// Kinds that are not heated have a law of zero, so all of a patch's cells can take it at once.
+  FD_DEVICE void add_heat(int z, int turn) {
+    KindHeat<Real> by_kind = rule_.heat;
+    by_kind.cell_gain = nullptr;
 #pragma unroll
     for (int t = 0; t < depth; ++t) {
-      if (!coefficients_[t].heated) continue;
       const int plane = z - 1 - t;
-      const Index start = rule_.heat.cell_gain != nullptr ? layout_.fold(2, plane) * layout_.plane() : 0;
+      Patch heat;
+#pragma unroll
+      for (int j = 0; j < rows; ++j) {
+#pragma unroll
+        for (int i = 0; i < width; ++i) {
+          heat[j].at[i] = by_kind(t, kind_in(at_level(t, turn).kinds[j], i), 0, newest_[t][j].at[i]);
+        }
+      }
+      if (rule_.heat.cell_gain != nullptr) add_cell_gain(plane, heat);
       Real total = 0;
 #pragma unroll
-      for (int i = 0; i < width; ++i) {
-        const int step = rule_.heat.cell_gain != nullptr && seat_.ragged() ? ragged_step(i) : i;
+      for (int j = 0; j < rows; ++j) {
 #pragma unroll
-        for (int j = 0; j < rows; ++j) {
-          const int kind = kind_in(coefficients_[t].kinds[j], i);
-          if (kind < rule_.heat.first_heated) continue;
-          const Real heat =
-              rule_.heat(t, kind, start + row_offset_[j + 1] + step, newest_[t][j].at[i]);
-          begun_[t][j].at[i] += heat;
-          if (seat_.owns_row(j) && seat_.owns_column(i)) total += heat;
+        for (int i = 0; i < width; ++i) {
+          begun_[t][j].at[i] += heat[j].at[i];
+          if (seat_.owns_row(j) && seat_.owns_column(i)) total += heat[j].at[i];
         }
       }
       if (seat_.owns_plane(plane)) inflow_ += total;
     }
   }
 
-  FD_DEVICE Patch advance(int t, const Patch& above) {
+  FD_DEVICE void add_cell_gain(int z, Patch& heat) const {
+    const Real* plane = rule_.heat.cell_gain + Index{plan_.layout.fold(2, z)} * plan_.plane_size;
+#pragma unroll
+    for (int i = 0; i < width; ++i) {
+      const Real* column = plane + (seat_.is_ragged() ? ragged_step(i) : i);
+#pragma unroll
+      for (int j = 0; j < rows; ++j) heat[j].at[i] += look_up(column[row_offset_[j + 1]]);
+    }
+  }
+
+  FD_DEVICE Patch step(int t, const Coefficients& c, const Patch& above) {
     const Patch& plane = newest_[t];
-    const Coefficients& c = coefficients_[t];
     Patch next;
 #pragma unroll
     for (int j = 0; j < rows; ++j) {
@@ -178,19 +216,23 @@ class CompositeMarch {
       }
     }
     newest_[t] = above;
-    seat_.rims.first_row(t) = above[0];
-    seat_.rims.last_row(t) = above[rows - 1];
+    seat_.rims.show(t, above[0], above[rows - 1]);
     return next;
   }
 
-  const Layout& layout_;
+  const FusedPlan& plan_;
   const Rule& rule_;
   Seat& seat_;
+  PairTable<Real> table_;
   std::array<Patch, depth> newest_{};
   std::array<Patch, depth> begun_{};
   std::array<Coefficients, depth> coefficients_{};
+  KindRows here_{};
+  KindRows ahead_{};
   std::array<unsigned, rows + 2> row_offset_;
-  unsigned rows_inside_ = 0;
+  unsigned inside_;  ///< A bit for each of the kinds' rows, and for the lanes west and east.
+  unsigned heated_levels_ = 0;
+  int next_plane_ = 0;
   double inflow_ = 0;
 };
 

@@ -26,47 +26,37 @@ inline constexpr int tuning = 0;
 
 template <>
 inline constexpr auto tuning<UniformRule<float>> = std::to_array<TunedShape>({
-    {{1, 16, 16, 1, 3, 4}, Cards::all, 300},
-    {{3, 16, 16, 1, 3, 3}, Cards::all, 600},
-    {{3, 16, 8, 4, 3, 3}, Cards::all, 1000},
-    {{4, 16, 16, 2, 3, 2}, Cards::hopper, 1000},
-    {{4, 16, 16, 6}, Cards::hopper, 1200},
+    {{2, 16, 16, 1, 3}, Cards::all, 400},
+    {{4, 16, 16, 2, 2}, Cards::hopper, 800},
     {{5, 16, 16, 4}, Cards::hopper, 1100},
     {{6, 16, 16, 4}, Cards::hopper, 1200},
-    {{6, 32, 8, 4}, Cards::hopper, 1200},
-    {{6, 32, 4, 4, 3, 2}, Cards::hopper, 1200},
-    {{8, 32, 8, 3}, Cards::hopper, 1300},
+    {{6, 16, 8, 4, 2, 4}, Cards::hopper, 1200},
+    {{6, 32, 8, 4, 1, 2}, Cards::hopper, 1200},
 });
 
 template <>
 inline constexpr auto tuning<UniformRule<double>> = std::to_array<TunedShape>({
-    {{1, 16, 16, 1, 3, 4}, Cards::all, 300},
-    {{3, 16, 8, 4, 3, 3}, Cards::all, 1000},
-    {{3, 32, 8, 2, 3, 2}, Cards::hopper, 600},
-    {{4, 32, 8, 2, 3, 2}, Cards::hopper, 1000},
-    {{4, 32, 8, 6}, Cards::hopper, 1200},
-    {{5, 32, 8, 4}, Cards::hopper, 1100},
-    {{6, 32, 8, 4}, Cards::hopper, 1200},
-    {{6, 32, 4, 4, 3, 2}, Cards::hopper, 1200},
-    {{8, 32, 8, 3}, Cards::hopper, 1300},
+    {{2, 32, 8, 2, 2}, Cards::all, 400},
+    {{4, 32, 8, 2, 2, 4}, Cards::hopper, 1000},
+    {{4, 32, 8, 6, 1, 2}, Cards::hopper, 1200},
+    {{5, 32, 8, 4, 1, 3}, Cards::hopper, 1100},
+    {{6, 32, 8, 4, 1, 3}, Cards::hopper, 1200},
+    {{6, 32, 4, 4, 2, 8}, Cards::hopper, 1200},
 });
 
 template <>
 inline constexpr auto tuning<CompositeRule<float>> = std::to_array<TunedShape>({
-    {{1, 16, 16, 1, 3, 3}, Cards::all, 400},
-    {{2, 16, 16, 2, 3, 1}, Cards::all, 600},
-    {{2, 16, 16, 3}, Cards::hopper, 800},
-    {{3, 16, 16, 2}, Cards::hopper, 800},
-    {{3, 16, 32, 1}, Cards::hopper, 800},
+    {{2, 16, 16, 2}, Cards::all, 600},
+    {{3, 16, 16, 2, 1, 2}, Cards::hopper, 800},
+    {{3, 16, 8, 2, 2, 4}, Cards::hopper, 800},
 });
 
 template <>
 inline constexpr auto tuning<CompositeRule<double>> = std::to_array<TunedShape>({
-    {{1, 16, 16, 1, 3, 3}, Cards::all, 400},
-    {{2, 16, 16, 2, 3, 1}, Cards::all, 600},
-    {{2, 32, 8, 4}, Cards::hopper, 800},
-    {{3, 32, 8, 2}, Cards::hopper, 800},
-    {{3, 32, 16, 1}, Cards::hopper, 800},
+    {{2, 16, 16, 2}, Cards::all, 600},
+    {{2, 32, 8, 3, 1, 2}, Cards::hopper, 800},
+    {{3, 32, 8, 2, 1, 4}, Cards::hopper, 800},
+    {{3, 16, 8, 2, 2, 8}, Cards::hopper, 800},
 });
 
 template <class Rule>

@@ -25,8 +25,8 @@ __global__ void __launch_bounds__(tuning<Rule>[Form].shape.threads(),
     using March = std::conditional_t<Rule::reads_kinds, CompositeMarch<Real, tuned.shape>,
                                      UniformMarch<Real, tuned.shape>>;
     FusedSeat<Real, tuned.shape> seat(plan, from, to);
-    March march(plan, rule, seat);
     follow_previous_kernel();
+    March march(plan, rule, seat);
     seat.start_loading();
     add_to_block_slot(march.run(), inflows);
   }

@@ -13,15 +13,21 @@ struct FusedShape {
   int lanes_x;
   int lanes_y;
   int rows;
-  int stages = 3;  ///< Planes on their way from memory at once.
   int blocks_per_processor = 1;
+  int largest_cluster = 1;
+  int stages = 3;  ///< Planes on their way from memory at once.
 
   FD_INLINE constexpr int threads() const { return lanes_x * lanes_y; }
   FD_INLINE constexpr int rim_slots() const { return threads() + 2 * lanes_x; }
-  FD_INLINE constexpr int rim_packs() const { return depth * 2 * rim_slots(); }
+  FD_INLINE constexpr int rim_packs() const { return depth * 2 * rim_slots() + 1; }
   FD_INLINE constexpr int staged_packs() const { return stages * rows * threads(); }
-  constexpr std::size_t shared_bytes() const { return 16UL * (staged_packs() + 2 * rim_packs()); }
+  FD_INLINE constexpr int shared_bytes() const { return 16 * (staged_packs() + 2 * rim_packs()); }
 };
+
+/// The composite rule's table in shared memory is [axis][kind][kind], and then a rate by kind. With
+/// this stride the pairs of any four kinds in a row are in different banks.
+FD_INLINE constexpr int pair_table_stride(int kinds) { return round_up(kinds + 12, 16) - 12; }
+constexpr int pair_table_values(int kinds) { return kinds * (3 * pair_table_stride(kinds) + 1); }
 
 /// Overlapping tiles along one axis. Each step spoils one more cell at a tile's ends, except
 /// where the end is a face of the grid.
@@ -33,12 +39,12 @@ struct Tiling {
   int count;
   int last_shift = 0;  ///< How far the last tile is drawn back.
 
-  /// Tiles start on multiples of `alignment`, and results are stored in halves of that.
-  Tiling(const Layout& layout, int axis, int tile_size, int depth, int alignment)
+  /// A thread holds `patch` cells of the axis, and no patch lies across position 0.
+  Tiling(const Layout& layout, int axis, int tile_size, int halo_size, int patch)
       : cells(layout.cells[axis]),
         size(tile_size),
-        halo(round_up(depth, divide_up(alignment, 2))),
-        lead(layout.periodic[axis] ? round_up(halo, alignment) : 0),
+        halo(halo_size),
+        lead(layout.periodic[axis] ? round_up(halo, patch) : 0),
         count(std::max(1, divide_up(cells + lead - (layout.periodic[axis] ? 1 : 2) * halo,
                                     stride()))) {}
 
@@ -71,8 +77,13 @@ struct Tiling {
 
 /// How one launch covers the grid.
 struct FusedPlan {
+  /// CUDA's limit along y and z.
+  static constexpr int most_blocks_across = 65535;
+
   Layout layout;
   unsigned plane_size;
+  int lowest_plane;  ///< The z faces; far away if z is periodic.
+  int plane_limit;
   Tiling x;
   Tiling y;
   int cluster_size;  ///< Blocks to a tile.
@@ -83,17 +94,19 @@ struct FusedPlan {
                                        int cluster_size) {
     const int tile_rows = cluster_size * shape.lanes_y * shape.rows;
     if (layout.plane() > std::numeric_limits<int>::max() ||
-        tile_rows < 2 * shape.depth + shape.rows) {
+        tile_rows < 2 * shape.depth + round_up(shape.depth, shape.rows)) {
       return std::nullopt;
     }
     FusedPlan plan{layout,
                    static_cast<unsigned>(layout.plane()),
-                   Tiling(layout, 0, shape.lanes_x * width, shape.depth, width),
-                   Tiling(layout, 1, tile_rows, shape.depth, 1),
+                   layout.periodic[2] ? -(1 << 30) : 0,
+                   layout.periodic[2] ? 1 << 30 : layout.cells[2],
+                   Tiling(layout, 0, shape.lanes_x * width, round_up(shape.depth, width / 2), width),
+                   Tiling(layout, 1, tile_rows, shape.depth, shape.rows),
                    cluster_size,
                    layout.cells[2]};
     if (!layout.periodic[1] && !plan.y.align_upper_face(shape.rows)) return std::nullopt;
-    return plan;
+    return plan.y.count * cluster_size <= most_blocks_across ? std::optional(plan) : std::nullopt;
   }
 
   Index tiles() const { return Index{x.count} * y.count; }

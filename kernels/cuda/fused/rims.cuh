@@ -1,95 +1,119 @@
 #pragma once
 
-#include "kernels/cuda/fused/cluster_link.cuh"
 #include "kernels/cuda/fused/plan.hpp"
+#include "kernels/cuda/fused/ptx.cuh"
 
 namespace fdsolve::cuda {
 
 /// Shows each patch's first and last row, at every level, to the patches south and north of it.
 /// Two sets of slots are used in turn, so one barrier a plane is enough. Blocks of a cluster lie
-/// one north of the other and form a single tile.
+/// one north of the other and form a single tile: a neighbour is at most one exchange ahead,
+/// because it needs this block's rows.
 template <class Row, FusedShape shape>
 class FusedRims {
+  static constexpr int slot = sizeof(Row);
+  static constexpr int set_bytes = shape.rim_packs() * slot;
+  static constexpr bool can_link = ptx::has_clusters && shape.largest_cluster > 1;
+  static constexpr int mailbox = set_bytes - slot;
+  static constexpr int receiver = shape.threads() / 2;
+
+  // A thread's role in a cluster. The receiver's says how many neighbours the block has.
+  static constexpr unsigned receives_one = 1;
+  static constexpr unsigned receives_two = 2;
+  static constexpr unsigned sends_south = 3;
+  static constexpr unsigned sends_north = 4;
+
  public:
-  FD_DEVICE FusedRims(Row* memory, int rank, int cluster_size)
-      : memory_(memory), rank_(rank), linked_(cluster_size > 1) {
+  FD_DEVICE FusedRims(ptx::Address memory, int rank, int cluster_size) {
     const int thread = static_cast<int>(threadIdx.x);
-    north_slot_ = thread + shape.lanes_x;
-    if (thread < shape.lanes_x && rank > 0) link_ = -1;
-    if (thread >= shape.threads() - shape.lanes_x && rank + 1 < cluster_size) link_ = 1;
-    // Only the slots past the block's ends can be read unwritten.
-    for (int slot = thread; slot < 2 * shape.depth * shape.lanes_x; slot += shape.threads()) {
-      const int level = slot / shape.lanes_x;
-      slots(level % 2, level / 2, from_south)[slot % shape.lanes_x] = {};
-      slots(level % 2, level / 2, from_north)[shape.threads() + slot % shape.lanes_x] = {};
+    own_ = ptx::pinned(memory + thread * slot);
+    north_ = own_ + shape.lanes_x * slot;
+    // Some slots are read unwritten, and a conductance of zero does not make up for a NaN.
+    for (int i = thread; i < 2 * shape.rim_packs(); i += shape.threads()) {
+      if ((i + 1) % shape.rim_packs() != 0) ptx::store(memory + i * slot, Row{});
     }
-    if (linked_) {
-      if (thread < 4) cluster::open(mailboxes()[thread]);
-      cluster::wait_for_all_blocks();
+    if constexpr (can_link) {
+      if (thread < shape.lanes_x && rank > 0) role_ = sends_south;
+      if (thread >= shape.threads() - shape.lanes_x && rank + 1 < cluster_size) role_ = sends_north;
+      if (thread == receiver && cluster_size > 1) {
+        role_ = rank > 0 && rank + 1 < cluster_size ? receives_two : receives_one;
+        ptx::open_mailbox(memory + mailbox);
+        ptx::open_mailbox(memory + mailbox + set_bytes);
+      }
+      role_ = ptx::pinned(role_);
+      if (cluster_size > 1) ptx::synchronize_cluster();
     }
     __syncthreads();
   }
 
-  /// The rows beside the patch, as they were at the last exchange.
-  FD_DEVICE Row south(int level) const { return slots(~turn_ & 1, level, from_south)[threadIdx.x]; }
-  FD_DEVICE Row north(int level) const { return slots(~turn_ & 1, level, from_north)[north_slot_]; }
-
-  /// Where the patch's rows go for the next exchange.
-  FD_DEVICE Row& first_row(int level) const { return next(level, from_north)[threadIdx.x]; }
-  FD_DEVICE Row& last_row(int level) const {
-    return next(level, from_south)[threadIdx.x + shape.lanes_x];
+  FD_DEVICE void show(int level, const Row& first_row, const Row& last_row) const {
+    ptx::store(own_ + turn_offset() + from_north(level), first_row);
+    ptx::store(own_ + turn_offset() + from_south(level) + shape.lanes_x * slot, last_row);
   }
 
-  /// A patch at a face has nobody beyond it, and writes its own ghost rows to spare slots.
+  /// Shows the rows of all levels to a neighbouring block.
+  template <class Patches>
+  FD_DEVICE void send(const Patches& patches) const {
+    if constexpr (can_link) {
+      if (role_ == sends_south) send<false>(patches);
+      if (role_ == sends_north) send<true>(patches);
+    }
+  }
+
+  /// A patch at a face has nobody beyond it, and shows itself a ghost row in a spare slot.
   FD_DEVICE void use_own_north() {
-    north_slot_ = shape.threads() + shape.lanes_x + threadIdx.x % shape.lanes_x;
+    north_ = own_ + (shape.threads() + shape.lanes_x - threadIdx.x / shape.lanes_x * shape.lanes_x) * slot;
   }
-  FD_DEVICE Row& own_south(int level) const { return next(level, from_south)[threadIdx.x]; }
-  FD_DEVICE Row& own_north(int level) const { return next(level, from_north)[north_slot_]; }
+  FD_DEVICE void show_ghost(int level, bool is_north, const Row& ghost) const {
+    ptx::store(turn_offset() + (is_north ? north_ + from_north(level) : own_ + from_south(level)), ghost);
+  }
 
-  /// A neighbouring block is at most one exchange ahead, because it needs this one's rows.
+  /// Whether this thread has to call `receive` before each exchange.
+  FD_DEVICE bool is_receiver() const { return role_ == receives_one || role_ == receives_two; }
+
+  FD_DEVICE void receive() const {
+    if constexpr (can_link) {
+      ptx::receive(own_ - receiver * slot + mailbox + turn_offset(),
+                   role_ * shape.depth * shape.lanes_x * slot, turn_ >> 1 & 1);
+    }
+  }
+
   FD_DEVICE void exchange() {
-    if (link_ != 0) send_to_neighbour();
-    __syncthreads();
-    if (link_ != 0) cluster::await(mailbox(link_), turn_ >> 1 & 1);
     __syncwarp();
+    __syncthreads();
     ++turn_;
   }
 
+  /// The rows beside the patch, as they were at the last exchange.
+  FD_DEVICE Row south(int level) const { return shown(own_ + from_south(level)); }
+  FD_DEVICE Row north(int level) const { return shown(north_ + from_north(level)); }
+
  private:
-  static constexpr int from_south = 0;
-  static constexpr int from_north = 1;
+  FD_DEVICE static int from_south(int level) { return 2 * level * shape.rim_slots() * slot; }
+  FD_DEVICE static int from_north(int level) { return from_south(level) + shape.rim_slots() * slot; }
+  FD_DEVICE int turn_offset() const { return (turn_ & 1) * set_bytes; }
 
-  FD_DEVICE Row* slots(int set, int level, int from) const {
-    return memory_ + set * shape.rim_packs() + (2 * level + from) * shape.rim_slots();
-  }
-  FD_DEVICE Row* next(int level, int from) const { return slots(turn_ & 1, level, from); }
-
-  FD_DEVICE static cluster::Mailbox* mailboxes() {
-    __shared__ cluster::Mailbox by_side_and_set[4];
-    return by_side_and_set;
-  }
-  FD_DEVICE cluster::Mailbox& mailbox(int link) const { return mailboxes()[link + 1 + (turn_ & 1)]; }
-
-  FD_DEVICE void send_to_neighbour() const {
-    const Row* own = link_ > 0 ? &last_row(0) : &first_row(0);
-    const Row* theirs = own - link_ * shape.threads();
+  template <bool North, class Patches>
+  FD_DEVICE void send(const Patches& patches) const {
+    const ptx::Address there = ptx::in_neighbour(own_ + turn_offset(), North ? 1 : -1);
+    const ptx::Address its_mailbox = there - threadIdx.x * slot + mailbox;
 #pragma unroll
     for (int level = 0; level < shape.depth; ++level) {
-      const int step = 2 * level * shape.rim_slots();
-      cluster::send(*reinterpret_cast<const uint4*>(own + step), rank_ + link_, theirs + step,
-                    mailbox(-link_));
-    }
-    if (threadIdx.x % shape.lanes_x == 0) {
-      cluster::expect(mailbox(link_), shape.depth * shape.lanes_x * int{sizeof(Row)});
+      const int place = North ? from_south(level) + (shape.lanes_x - shape.threads()) * slot
+                              : from_north(level) + shape.threads() * slot;
+      ptx::send(there + place, its_mailbox, patches[level][North ? shape.rows - 1 : 0]);
     }
   }
 
-  Row* memory_;
-  int rank_;
-  bool linked_;
-  int link_ = 0;  ///< 1 if the patch north of this one is in another block, -1 if that south is.
-  int north_slot_;
+  FD_DEVICE Row shown(ptx::Address address) const {
+    Row row;
+    ptx::load(address + set_bytes - turn_offset(), row);
+    return row;
+  }
+
+  ptx::Address own_;
+  ptx::Address north_;
+  unsigned role_ = 0;
   int turn_ = 0;
 };
 

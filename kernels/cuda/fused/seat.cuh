@@ -1,36 +1,8 @@
 #pragma once
 
-#include <cuda_pipeline.h>
-
 #include "kernels/cuda/fused/rims.cuh"
 
 namespace fdsolve::cuda {
-
-// Stores that are one predicated instruction. The compiler would branch around them, and it moves
-// no instruction across a branch.
-#define FD_STORE_IF(type, values, ...)                                                    \
-  asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global." type " [%1], " values \
-               ";}" ::"r"(wanted),                                                        \
-               "l"(to), __VA_ARGS__)
-
-template <int Count>
-FD_DEVICE void store_if(unsigned wanted, float* to, const float* from) {
-  if constexpr (Count == 4) {
-    FD_STORE_IF("v4.f32", "{%2, %3, %4, %5}", "f"(from[0]), "f"(from[1]), "f"(from[2]),
-                "f"(from[3]));
-  } else {
-    FD_STORE_IF("v2.f32", "{%2, %3}", "f"(from[0]), "f"(from[1]));
-  }
-}
-
-template <int Count>
-FD_DEVICE void store_if(unsigned wanted, double* to, const double* from) {
-  if constexpr (Count == 2) {
-    FD_STORE_IF("v2.f64", "{%2, %3}", "d"(from[0]), "d"(from[1]));
-  } else {
-    FD_STORE_IF("f64", "%2", "d"(from[0]));
-  }
-}
 
 /// A thread's patch of a fused tile, and its traffic with memory: planes in, results out.
 template <class Real, FusedShape shape>
@@ -52,23 +24,27 @@ class FusedSeat {
   unsigned offset;
 
   FD_DEVICE FusedSeat(const FusedPlan& plan, const Real* from, Real* to)
-      : rims(shared() + shape.staged_packs(), static_cast<int>(blockIdx.x) % plan.cluster_size, plan.cluster_size),
-        layout_(plan.layout), plane_size_(plan.plane_size), from_(from), to_(to) {
-    const int block = static_cast<int>(blockIdx.x) / plan.cluster_size;
-    const int rank = static_cast<int>(blockIdx.x) % plan.cluster_size;
+      : rims(shared_memory() + shape.staged_packs() * slot, static_cast<int>(blockIdx.y) % plan.cluster_size,
+             plan.cluster_size),
+        tile_x(static_cast<int>(blockIdx.x)),
+        tile_y(static_cast<int>(blockIdx.y) / plan.cluster_size),
+        first_plane(static_cast<int>(blockIdx.z) * plan.run),
+        end_plane(std::min(first_plane + plan.run, plan.layout.cells[2])),
+        plan_(plan),
+        from_(from),
+        to_(to) {
+    const Layout& layout = plan.layout;
     const int thread = static_cast<int>(threadIdx.x);
-    tile_x = block % plan.x.count;
-    tile_y = block / plan.x.count % plan.y.count;
-    first_plane = block / plan.x.count / plan.y.count * plan.run;
-    end_plane = std::min(first_plane + plan.run, layout_.cells[2]);
+    const int rank = static_cast<int>(blockIdx.y) % plan.cluster_size;
     x = plan.x.origin(tile_x) + thread % shape.lanes_x * width;
     y = plan.y.origin(tile_y) + (rank * shape.lanes_y + thread / shape.lanes_x) * rows;
+    staging_ = ptx::pinned(shared_memory() + thread * slot);
 
-    const int column = layout_.fold(0, x);
-    const int row = layout_.outside(1, y) ? 0 : layout_.fold(1, y);
-    const bool ragged_x = layout_.periodic[0] && (column % width != 0 || column + width > layout_.cells[0]);
-    if (ragged_x || row + rows > layout_.cells[1]) flags_ |= ragged_flag;
-    offset = row * layout_.pitch + (layout_.periodic[0] ? column : column / width * width);
+    const int column = layout.fold(0, x);
+    const int row = layout.outside(1, y) ? 0 : layout.fold(1, y);
+    const bool ragged_x = layout.periodic[0] && (column % width != 0 || column + width > layout.cells[0]);
+    flags_ = ragged_x || row + rows > layout.cells[1] ? 0 : regular_flag;
+    offset = row * layout.pitch + (layout.periodic[0] ? column : column / width * width);
 
 #pragma unroll
     for (int i = 0; i < width; ++i) {
@@ -81,6 +57,7 @@ class FusedSeat {
     for (int j = 0; j < rows; ++j) {
       if (plan.y.owns(tile_y, y + j)) flags_ |= (row_flag | store) << j;
     }
+    flags_ = ptx::pinned(flags_);
   }
 
   FD_DEVICE bool owns_row(int j) const { return (flags_ & row_flag << j) != 0; }
@@ -89,40 +66,77 @@ class FusedSeat {
 
   /// The patch's cells are not whole vectors in consecutive rows, as where it crosses a periodic
   /// face. It then loads cell by cell.
-  FD_DEVICE bool ragged() const { return (flags_ & ragged_flag) != 0; }
+  FD_DEVICE bool is_ragged() const { return (flags_ & regular_flag) == 0; }
 
   /// The planes that arrive, in order: those that the stored ones depend on, and then as many
-  /// more as it takes to flush the last step.
-  FD_DEVICE int first_arrival() const {
-    return layout_.periodic[2] ? first_plane - shape.depth : std::max(first_plane - shape.depth, 0);
-  }
+  /// more as it takes to flush the last step. Those past the z_max face hold old numbers.
+  FD_DEVICE int first_arrival() const { return std::max(first_plane - shape.depth, plan_.lowest_plane); }
   FD_DEVICE int end_arrival() const { return end_plane + shape.depth; }
 
   FD_DEVICE void start_loading() {
-    next_plane_ = layout_.fold(2, first_arrival());
+    next_plane_ = plan_.layout.fold(2, first_arrival());
+    loads_left_ = std::min(end_arrival(), plan_.plane_limit) - first_arrival();
 #pragma unroll 1
-    for (int stage = 0; stage < shape.stages - 1; ++stage) request(first_arrival() + stage, stage);
-  }
-
-  /// Waits for plane `z`, and asks for a later one.
-  FD_DEVICE void receive(int z) {
-    request(z + shape.stages - 1, stage_);
-    stage_ = stage_ + 1 == shape.stages ? 0 : stage_ + 1;
-    __pipeline_wait_prior(shape.stages - 1);
-  }
-
-  FD_DEVICE Row arrived(int j) const { return *staged(stage_, j); }
-
-  /// Stores the cells of row `j` that are the thread's own. Some padding may go with them.
-  FD_DEVICE void store(int z, int j, const Row& row) const {
-    const unsigned flags = z >= first_plane ? flags_ : 0;
-    Real* first = in_row(to_ + Index{z} * plane_size_, j);
-    store_if<width>(flags & whole_flag << j, first, row.at.data());
-    if constexpr (has_halves) {
-      store_if<width / 2>(flags & lower_flag << j, first, row.at.data());
-      store_if<width / 2>(flags & upper_flag << j, first + width / 2, row.at.data() + width / 2);
+    for (int stage = 0; stage < shape.stages; ++stage) {
+#pragma unroll
+      for (int j = 0; j < rows; ++j) replace_arrived(j, Row{});
+      if (is_ragged()) request_cells();
+      request();
     }
   }
+
+  /// A row of the plane that has arrived.
+  FD_DEVICE Row arrived(int j) const {
+    Row row;
+    ptx::load(staged(j), row);
+    return row;
+  }
+
+  FD_DEVICE void replace_arrived(int j, const Row& row) const { ptx::store(staged(j), row); }
+
+  /// Makes a row arrive with the next plane, which must be past the last that is loaded.
+  FD_DEVICE void keep(int j, const Row& row) const { ptx::store(staged(j) - stage_ + next_stage(), row); }
+
+  /// Whether a thread must call `do_chores` once a plane, after `arrived` and before the exchange.
+  FD_DEVICE bool has_chores() const { return is_ragged() || rims.is_receiver(); }
+
+  FD_DEVICE void do_chores() const {
+    if (is_ragged()) request_cells();
+    if (rims.is_receiver()) rims.receive();
+  }
+
+  /// Asks for a later plane in place of the one that has arrived, and waits for the next.
+  FD_DEVICE void request() {
+    const Real* plane = from_ + Index{next_plane_} * plan_.plane_size;
+    const unsigned wanted = loads_left_ > 0 ? flags_ & regular_flag : 0;
+#pragma unroll
+    for (int j = 0; j < rows; ++j) {
+      ptx::copy_if(wanted, staged(j), reinterpret_cast<const Row*>(in_row(plane, j)));
+    }
+    ptx::forget(flags_);
+    ptx::forget(offset);
+    --loads_left_;
+    next_plane_ = next_plane_ + 1 == plan_.layout.cells[2] ? 0 : next_plane_ + 1;
+    stage_ = next_stage();
+    ptx::await_copies<shape.stages - 1>();
+  }
+
+  /// Stores the cells of a plane that are the thread's own. Some padding may go with them.
+  FD_DEVICE void store(int z, const Patch& patch) const {
+    const unsigned flags = owns_plane(z) ? flags_ : 0;
+#pragma unroll
+    for (int j = 0; j < rows; ++j) {
+      Real* first = in_row(to_ + Index{z} * plan_.plane_size, j);
+      ptx::store_if(flags & whole_flag << j, first, patch[j]);
+      if constexpr (has_halves) {
+        ptx::store_half_if(flags & lower_flag << j, first, patch[j], 0);
+        ptx::store_half_if(flags & upper_flag << j, first, patch[j], 1);
+      }
+    }
+  }
+
+  /// Shared memory that is left for the march.
+  FD_DEVICE static ptx::Address spare_memory() { return shared_memory() + shape.shared_bytes(); }
 
   template <class T>
   FD_DEVICE static T from_west(T last_column) {
@@ -134,6 +148,8 @@ class FusedSeat {
   }
 
  private:
+  static constexpr int slot = sizeof(Row);
+  static constexpr int stage_bytes = rows * shape.threads() * slot;
   /// The halo ends in the middle of a vector.
   static constexpr bool has_halves = round_up(shape.depth, width / 2) % width != 0;
 
@@ -144,46 +160,27 @@ class FusedSeat {
   static constexpr unsigned lower_flag = 1U << 12;
   static constexpr unsigned upper_flag = 1U << 18;
   static constexpr unsigned column_flag = 1U << 24;
-  static constexpr unsigned ragged_flag = 1U << 28;
+  static constexpr unsigned regular_flag = 1U << 28;
 
-  FD_DEVICE static Row* shared() {
+  FD_DEVICE static ptx::Address shared_memory() {
     extern __shared__ uint4 fused_memory[];
-    return reinterpret_cast<Row*>(fused_memory);
+    return ptx::shared_address(fused_memory);
   }
 
-  FD_DEVICE static Row* staged(int stage, int j) {
-    return shared() + (stage * rows + j) * shape.threads() + threadIdx.x;
-  }
+  FD_DEVICE ptx::Address staged(int j) const { return staging_ + stage_ + j * shape.threads() * slot; }
 
-  /// Opaque to the compiler, which would otherwise keep a 64-bit offset for every row.
+  FD_DEVICE int next_stage() const { return stage_ == (shape.stages - 1) * stage_bytes ? 0 : stage_ + stage_bytes; }
+
   template <class T>
   FD_DEVICE T* in_row(T* plane, int j) const {
-    T* first = nullptr;
-    asm("mad.wide.u32 %0, %1, %2, %3;"
-        : "=l"(first)
-        : "r"(offset), "n"(sizeof(T)), "l"(plane + Index{j} * layout_.pitch));
-    return first;
-  }
-
-  FD_DEVICE void request(int z, int stage) {
-    if (z < end_arrival()) {
-      const Real* plane = from_ + Index{next_plane_} * plane_size_;
-      if (ragged()) {
-        request_cells(plane, stage);
-      } else {
-#pragma unroll
-        for (int j = 0; j < rows; ++j) {
-          __pipeline_memcpy_async(staged(stage, j), in_row(plane, j), sizeof(Row));
-        }
-      }
-      if (++next_plane_ == layout_.cells[2]) next_plane_ = layout_.periodic[2] ? 0 : next_plane_ - 1;
-    }
-    __pipeline_commit();
+    return plane + (offset + j * plan_.layout.pitch);
   }
 
   /// Wraps on both axes: beyond a face that is not periodic, any cell will do.
-  FD_DEVICE void request_cells(const Real* plane, int stage) const {
-    const unsigned pitch = layout_.pitch;
+  FD_DEVICE void request_cells() const {
+    if (loads_left_ <= 0) return;
+    const Real* plane = from_ + Index{next_plane_} * plan_.plane_size;
+    const unsigned pitch = plan_.layout.pitch;
     unsigned row = offset / pitch * pitch;
     const int first_column = static_cast<int>(offset - row);
 #pragma unroll 1
@@ -191,20 +188,21 @@ class FusedSeat {
       int column = first_column;
 #pragma unroll
       for (int i = 0; i < width; ++i) {
-        __pipeline_memcpy_async(&staged(stage, j)->at[i], plane + (row + column), sizeof(Real));
-        column = column + 1 == layout_.cells[0] ? 0 : column + 1;
+        ptx::copy_if(1, staged(j) + i * sizeof(Real), plane + (row + column));
+        column = column + 1 == plan_.layout.cells[0] ? 0 : column + 1;
       }
-      row = row + pitch == plane_size_ ? 0 : row + pitch;
+      row = row + pitch == plan_.plane_size ? 0 : row + pitch;
     }
   }
 
-  const Layout& layout_;
-  unsigned plane_size_;
+  const FusedPlan& plan_;
   const Real* from_;
   Real* to_;
-  unsigned flags_ = 0;
+  unsigned flags_;
+  ptx::Address staging_;
   int next_plane_ = 0;
-  int stage_ = shape.stages - 1;
+  int loads_left_ = 0;
+  int stage_ = 0;
 };
 
 }  // namespace fdsolve::cuda

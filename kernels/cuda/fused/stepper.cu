@@ -13,7 +13,7 @@ constexpr double launch_time = 2500;
 constexpr double block_start_time = 2500;
 constexpr double bytes_per_nanosecond = 2750;
 
-constexpr int largest_cluster = 8;
+constexpr int static_shared_bytes = 512;
 
 template <class Rule>
 double memory_time(const Layout& layout) {
@@ -25,25 +25,27 @@ template <class Rule>
 double predict(const FusedChoice& choice) {
   const FusedPlan& plan = choice.plan;
   const bool single_run = plan.run >= plan.layout.cells[2] && !plan.layout.periodic[2];
-  const double planes = plan.run + choice.shape.depth * (single_run ? 0.5 : 1.5);
+  const double planes = plan.run + choice.shape.depth * (single_run ? 1 : 2);
   const auto waves = static_cast<double>(divide_up<Index>(plan.clusters(), choice.resident_clusters));
   const double compute = waves * (planes * tuning<Rule>[choice.form].plane_time + block_start_time);
   return launch_time + std::max(compute, memory_time<Rule>(plan.layout));
 }
 
-LaunchShape launch_shape(const FusedShape& shape, Index blocks, int cluster_size) {
-  return {blocks, shape.threads(), shape.shared_bytes(), cluster_size, true};
+LaunchShape launch_shape(const FusedChoice& choice) {
+  const FusedPlan& plan = choice.plan;
+  return {plan.x.count, choice.shape.threads(), static_cast<std::size_t>(choice.shared_bytes), plan.y.count * plan.cluster_size,
+          divide_up(plan.layout.cells[2], plan.run), plan.cluster_size, true};
 }
 
 template <class Kernel>
-int count_resident_clusters(Kernel kernel, const FusedShape& shape, int cluster_size) {
+int count_resident_clusters(Kernel kernel, const FusedChoice& choice) {
   int count = 0;
-  if (cluster_size == 1) {
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, kernel, shape.threads(),
-                                                        shape.shared_bytes()));
+  if (choice.plan.cluster_size == 1) {
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&count, kernel, choice.shape.threads(),
+                                                        choice.shared_bytes));
     return count * card().multiProcessorCount;
   }
-  const LaunchConfig config(launch_shape(shape, cluster_size, cluster_size));
+  const LaunchConfig config(launch_shape(choice));
   check(cudaOccupancyMaxActiveClusters(&count, kernel, &config));
   return count;
 }
@@ -108,7 +110,7 @@ class FusedStepper final : public Stepper<Rule> {
     if (steps == 1 && tiled_) return tiled_->pass(rule, steps, from, to, inflow);
     const FusedChoice& choice = best_[steps].value();
     const FusedPlan& plan = choice.plan;
-    launch(kernels_[choice.form], launch_shape(choice.shape, plan.blocks(), plan.cluster_size),
+    launch(kernels_[choice.form], launch_shape(choice),
            plan, rule, from, to, inflow.slots(plan.blocks()));
   }
 
@@ -125,20 +127,24 @@ class FusedStepper final : public Stepper<Rule> {
 }  // namespace
 
 template <class Rule>
-std::vector<FusedChoice> fused_choices(const Layout& layout) {
+std::vector<FusedChoice> fused_choices(const Layout& layout, int kind_count) {
   const bool is_hopper = card().major == 9 && has_clusters();
   const auto kernels = fused_kernels<Rule>();
   std::vector<FusedChoice> choices;
   for (int form = 0; form < static_cast<int>(kernels.size()); ++form) {
     const auto& [shape, cards, plane_time] = tuning<Rule>[form];
-    if (cards == Cards::hopper && !is_hopper) continue;
+    const int table_bytes = Rule::reads_kinds ? pair_table_values(kind_count) * sizeof(typename Rule::Real) : 0;
+    const int shared_bytes = shape.shared_bytes() + table_bytes;
+    const int room = static_cast<int>(card().sharedMemPerBlockOptin) - static_shared_bytes;
+    if ((cards == Cards::hopper && !is_hopper) || shared_bytes > room) continue;
     check(cudaFuncSetAttribute(kernels[form], cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shape.shared_bytes())));
-    for (int size = 1; size <= (cards == Cards::hopper ? largest_cluster : 1); ++size) {
+                               room));
+    for (int size = 1; size <= shape.largest_cluster; ++size) {
       const auto plan = FusedPlan::make(layout, shape, pack_width<typename Rule::Real>, size);
       if (!plan) continue;
-      const int resident = count_resident_clusters(kernels[form], shape, size);
-      if (resident > 0) add_runs<Rule>({form, shape, *plan, resident, 0}, choices);
+      FusedChoice whole{form, shape, *plan, shared_bytes, 0, 0};
+      whole.resident_clusters = count_resident_clusters(kernels[form], whole);
+      if (whole.resident_clusters > 0) add_runs<Rule>(whole, choices);
       if (plan->y.size >= layout.cells[1] + 2 * shape.depth) break;
     }
   }
@@ -153,7 +159,7 @@ std::unique_ptr<Stepper<Rule>> make_fused_stepper(const Layout& layout,
 }
 
 #define FD_INSTANTIATE(Rule)                                            \
-  template std::vector<FusedChoice> fused_choices<Rule>(const Layout&); \
+  template std::vector<FusedChoice> fused_choices<Rule>(const Layout&, int); \
   template std::unique_ptr<Stepper<Rule>> make_fused_stepper(           \
       const Layout&, const std::vector<FusedChoice>&, bool);
 FD_LINEAR_RULES(FD_INSTANTIATE)

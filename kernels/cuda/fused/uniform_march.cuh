@@ -7,10 +7,11 @@ namespace fdsolve::cuda {
 
 /// Fused steps of the uniform rule, all in registers. When plane `z` arrives it climbs through
 /// the levels: it finishes the sum for the plane below it, which finishes the next level's sum,
-/// and so on. Level `t` then holds plane `z - t` after `t` steps. From the top level down, each
-/// plane then gives way to the unfinished sum of the level beneath.
+/// and so on. Level `t` then holds plane `z - t` after `t` steps, and adds that plane's own terms
+/// to its sum. From the top level down, each plane then gives way to the sum of the level beneath.
 ///
 /// The registers are nearly all taken, and this order lets every value be updated where it is.
+/// A plane is two runs of instructions without a branch; the work at faces is in between.
 template <class Real, FusedShape shape>
 class UniformMarch {
   using Seat = FusedSeat<Real, shape>;
@@ -20,71 +21,92 @@ class UniformMarch {
   static constexpr int width = Seat::width;
   static constexpr int rows = Seat::rows;
 
+  /// Where a tile meets the x faces: nowhere, at the ends of patches, or anywhere in them.
+  enum class XFaces : std::uint8_t { none, aligned, anywhere };
+
+  // What a thread has to do at faces, as bits.
+  static constexpr unsigned at_east = 1;  ///< One for each column.
+  static constexpr unsigned at_west = 1 << 4;
+  static constexpr unsigned at_south = 1 << 5;
+  static constexpr unsigned at_north = 1 << 6;
+  static constexpr unsigned tallies_west = 1 << 7;
+  static constexpr unsigned tallies_east = 1 << 8;
+  static constexpr unsigned has_chores = 1 << 9;
+
  public:
   FD_DEVICE UniformMarch(const FusedPlan& plan, const UniformRule<Real>& rule, Seat& seat)
-      : layout_(plan.layout),
-        rule_(rule),
-        seat_(seat),
-        west_tile_(!layout_.periodic[0] && seat.tile_x == 0),
-        east_tile_(!layout_.periodic[0] && seat.tile_x + 1 == plan.x.count),
-        y_face_tile_(!layout_.periodic[1] && (seat.tile_y == 0 || seat.tile_y + 1 == plan.y.count)),
-        x_west_(west_tile_ ? seat.x : -1),
-        east_column_(east_tile_ ? layout_.cells[0] - 1 - seat.x : -1) {
-    if (y_face_tile_ && at_north()) seat.rims.use_own_north();
+      : plan_(plan), rule_(rule), seat_(seat) {
+    const Layout& layout = plan.layout;
+    if (!layout.periodic[0]) {
+      const int east_column = layout.cells[0] - 1 - seat.x;
+      if (seat.x == 0) duties_ |= at_west | (rule.face_loss(0) != 0 ? tallies_west : 0);
+      if (east_column >= 0 && east_column < width) {
+        duties_ |= at_east << east_column | (rule.face_loss(1) != 0 ? tallies_east : 0);
+      }
+    }
+    if (!layout.periodic[1]) {
+      duties_ |= (seat.y == 0 ? at_south : 0) | (seat.y + rows == layout.cells[1] ? at_north : 0);
+    }
+    if (has(at_north)) seat.rims.use_own_north();
+    duties_ = ptx::pinned(duties_ | (seat.has_chores() ? has_chores : 0));
   }
 
   /// Returns the part of the heat through the faces that depends on the field.
   FD_DEVICE double run() {
-    const bool closed = !layout_.periodic[2];
-    const int top = closed ? layout_.cells[2] : std::numeric_limits<int>::max();
-#pragma unroll 1
-    for (int z = seat_.first_arrival(); z < seat_.end_arrival(); ++z) {
-      seat_.receive(z);
-      if (z < top) {
-        climb<false>(z, 0);
-      } else {
-        climb<true>(z, z - top);
-      }
-      if (closed && (z < depth || z >= top - 1)) apply_z_faces(z);
-      if (y_face_tile_) apply_y_faces(z);
-      if (west_tile_ || east_tile_) apply_x_faces(z);
-      seat_.rims.exchange();
-      // A level has work if a stored cell depends on its plane.
-      const int last_level = std::min((z - seat_.first_plane + depth) / 2, closed ? z : +depth);
-      const int first_level = z < top ? 0 : z - top + 1;
-      if (west_tile_ || east_tile_) {
-        sum_planes<true>(first_level, last_level);
-      } else {
-        sum_planes<false>(first_level, last_level);
-      }
+    const Layout& layout = plan_.layout;
+    const bool is_last = blockIdx.x + 1 == gridDim.x;
+    if (layout.periodic[0] || (blockIdx.x > 0 && !is_last)) {
+      march<XFaces::none>();
+    } else if (!is_last || layout.cells[0] % width == 0) {
+      march<XFaces::aligned>();
+    } else {
+      march<XFaces::anywhere>();
     }
     return inflow_;
   }
 
  private:
-  /// Past the z_max face, the level that has the last plane lets that plane's ghost climb instead.
-  template <bool PastFace>
-  FD_DEVICE void climb(int z, int ghost_level) {
-#pragma unroll
-    for (int t = 0; t <= depth; ++t) {
-      if (PastFace && t < ghost_level) continue;
-      Patch& plane = planes_[t];
-      if (PastFace && t < depth && t == ghost_level) {
-#pragma unroll
-        for (Row& row : plane) row = ghost_row(t, 5, row);
-      } else {
-#pragma unroll
-        for (int j = 0; j < rows; ++j) {
-          plane[j] = t == 0 ? seat_.arrived(j) : finish(plane[j], planes_[std::max(t - 1, 0)][j]);
-        }
+  FD_DEVICE bool has(unsigned duty) const { return (duties_ & duty) != 0; }
+
+  template <XFaces x_faces>
+  FD_DEVICE void march() {
+    const int top = plan_.plane_limit;
+    const int clear_of_bottom = plan_.lowest_plane + depth;
+#pragma unroll 1
+    for (int z = seat_.first_arrival(); z < seat_.end_arrival(); ++z) {
+      if (z < clear_of_bottom || z >= top) [[unlikely]] cross_z_faces(z);
+      ptx::forget(duties_);
+      climb<x_faces>(z);
+      if constexpr (x_faces != XFaces::none) tally_x_faces<x_faces>(z);
+      if (has(at_south | at_north | has_chores) || z >= top - 1) [[unlikely]] {
+        if (has(at_south)) apply_y_face<2>(z);
+        if (has(at_north)) apply_y_face<3>(z);
+        if (z >= top - 1) keep_last_plane(z - (top - 1));
+        seat_.do_chores();
       }
-      if (t < depth) {
-        seat_.rims.first_row(t) = plane[0];
-        seat_.rims.last_row(t) = plane[rows - 1];
-      }
+      seat_.rims.exchange();
+      seat_.request();
+#pragma unroll
+      for (int t = depth - 1; t >= 0; --t) add_along_y(t);
     }
+  }
+
+  template <XFaces x_faces>
+  FD_DEVICE void climb(int z) {
 #pragma unroll
-    for (int j = 0; j < rows; ++j) seat_.store(z - depth, j, planes_[depth][j]);
+    for (int j = 0; j < rows; ++j) planes_[0][j] = seat_.arrived(j);
+#pragma unroll
+    for (int t = 0; t < depth; ++t) {
+#pragma unroll
+      for (int j = 0; j < rows; ++j) planes_[t + 1][j] = finish(planes_[t + 1][j], planes_[t][j]);
+    }
+    seat_.rims.send(planes_);
+    seat_.store(z - depth, planes_[depth]);
+#pragma unroll
+    for (int t = 0; t < depth; ++t) {
+      add_along_x<x_faces>(t);
+      seat_.rims.show(t, planes_[t][0], planes_[t][rows - 1]);
+    }
   }
 
   FD_DEVICE Row finish(Row sum, const Row& above) const {
@@ -93,38 +115,45 @@ class UniformMarch {
     return sum;
   }
 
-  template <bool XFaces>
-  FD_DEVICE void sum_planes(int first_level, int last_level) {
+  template <XFaces x_faces>
+  FD_DEVICE void add_along_x(int t) {
+    const auto west_ghost = in_registers(rule_.ghost(t, 0), has(at_west));
+    const auto east_ghost = in_registers(rule_.ghost(t, 1), has(at_west - 1));
 #pragma unroll
-    for (int t = depth - 1; t >= 0; --t) {
-      if (t >= first_level && t <= last_level) sum_plane<XFaces>(t);
+    for (int j = 0; j < rows; ++j) {
+      auto& own = planes_[t][j].at;
+      Real west = Seat::from_west(own[width - 1]);
+      Real east = Seat::from_east(own[0]);
+      if (x_faces != XFaces::none && has(at_west)) west = west_ghost.of(own[0]);
+#pragma unroll
+      for (int i = 0; i < width; ++i) {
+        Real beyond = i + 1 < width ? own[std::min(i + 1, width - 1)] : east;
+        const bool can_be_at_face = i + 1 < width ? x_faces == XFaces::anywhere : x_faces == XFaces::aligned;
+        if (can_be_at_face && has(at_east << i)) beyond = east_ghost.of(own[i]);
+        // Past the face the column is free, and updating it in place saves a move.
+        if (i + 1 < width) own[std::min(i + 1, width - 1)] = beyond;
+        Real& sum = sums_[t][j].at[i];
+        sum = rule_.add_along_x(sum, i > 0 ? own[std::max(i - 1, 0)] : west, own[i], beyond);
+      }
     }
   }
 
-  template <bool XFaces>
-  FD_DEVICE void sum_plane(int t) {
+  FD_DEVICE void add_along_y(int t) {
     const Patch& plane = planes_[t];
-    const auto west_ghost = in_registers(rule_.ghost(t, 0), x_west_ == 0);
-    const auto east_ghost = in_registers(rule_.ghost(t, 1), east_column_ >= 0);
 #pragma unroll
     for (int j = 0; j < rows; ++j) {
-      const auto& own = plane[j].at;
-      Real west = Seat::from_west(own[width - 1]);
-      Real east = Seat::from_east(own[0]);
-      if (XFaces && x_west_ == 0) west = west_ghost.of(own[0]);
-      if (XFaces && east_column_ == width - 1) east = east_ghost.of(own[width - 1]);
       const Row south = j > 0 ? plane[std::max(j - 1, 0)] : seat_.rims.south(t);
       const Row north = j + 1 < rows ? plane[std::min(j + 1, rows - 1)] : seat_.rims.north(t);
 #pragma unroll
       for (int i = 0; i < width; ++i) {
-        Real& begun = begun_[t][j].at[i];
-        planes_[t + 1][j].at[i] = rule_.add_plane(
-            rule_.add_centre(begun, own[i]), i > 0 ? own[std::max(i - 1, 0)] : west,
-            i + 1 < width ? own[std::min(i + 1, width - 1)] : east, south.at[i], north.at[i]);
-        begun = rule_.begin(t, own[i]);
+        planes_[t + 1][j].at[i] = rule_.add_along_y(sums_[t][j].at[i], south.at[i], north.at[i]);
+        sums_[t][j].at[i] = rule_.begin(t, plane[j].at[i]);
       }
     }
   }
+
+  /// Given `t == level`, the compiler would index the registers by `level`, and so spill them.
+  FD_DEVICE static bool is_level(int t, int level) { return (1U << level >> t & 1U) != 0; }
 
   /// Makes a ghost differ between threads, or the compiler would load it anew for every row.
   template <class Ghost>
@@ -132,95 +161,107 @@ class UniformMarch {
     return {share(is_used) * ghost.scale, share(is_used) * ghost.offset};
   }
 
-  FD_DEVICE void apply_z_faces(int z) {
+  /// The grid's last plane is about to give way at `level`. It waits in place of the next arrival.
+  FD_DEVICE void keep_last_plane(int level) {
 #pragma unroll
     for (int t = 0; t < depth; ++t) {
-      if (z != t) continue;
+      if (!is_level(t, level)) continue;
 #pragma unroll
-      for (int j = 0; j < rows; ++j) {
-        const Row ghost = ghost_row(t, 4, planes_[t][j]);
-#pragma unroll
-        for (int i = 0; i < width; ++i) begun_[t][j].at[i] = rule_.begin(t, ghost.at[i]);
-      }
-    }
-#pragma unroll 1
-    for (int side = 4; side < side_count; ++side) {
-      tally_z_face(z, side, is_upper(side) ? layout_.cells[2] - 1 : 0);
+      for (int j = 0; j < rows; ++j) seat_.keep(j, planes_[t][j]);
     }
   }
 
-  /// Tallies the face on `side` if the level that holds `plane` is one of ours.
-  FD_DEVICE void tally_z_face(int z, int side, int plane) {
-    if (layout_.periodic[2] || !seat_.owns_plane(plane)) return;
-#pragma unroll
-    for (int t = 0; t < depth; ++t) {
-      if (z - t != plane) continue;
-      Real total = 0;
+  /// Before plane `z` climbs. The level that has the last plane finishes it with its ghost, and
+  /// only zeros climb to it. The level that gets plane 0 begins its sum again, from that one's ghost.
+  FD_DEVICE void cross_z_faces(int z) {
+    const int top_level = z - plan_.plane_limit;
+    const int bottom_level = z - plan_.lowest_plane;
+    const Real top_loss = share(seat_.owns_plane(plan_.plane_limit - 1)) * rule_.face_loss(5);
+    const Real bottom_loss = share(seat_.first_plane == 0) * rule_.face_loss(4);
+    if (top_level >= 0) {
+      Patch& last = planes_[0];
 #pragma unroll
       for (int j = 0; j < rows; ++j) {
-        total = std::fma(share(seat_.owns_row(j)), owned_total(planes_[t][j]), total);
+        last[j] = seat_.arrived(j);
+        seat_.replace_arrived(j, Row{});
       }
-      inflow_ -= rule_.face_loss(side) * total;
+      inflow_ -= top_loss * owned_total(last);
+#pragma unroll
+      for (int t = 0; t < depth; ++t) {
+        if (t > top_level) continue;
+#pragma unroll
+        for (int j = 0; j < rows; ++j) {
+          Row& sum = planes_[t + 1][j];
+          sum = is_level(t, top_level) ? finish(sum, ghost_row(rule_.ghost(t, 5), last[j])) : Row{};
+        }
+      }
     }
-  }
-
-  FD_DEVICE bool at_north() const { return seat_.y + rows == layout_.cells[1]; }
-
-  FD_DEVICE void apply_y_faces(int z) {
-    if (seat_.y == 0) apply_y_face<2>(z);
-    if (at_north()) apply_y_face<3>(z);
+    if (bottom_level >= depth) return;
+    Patch& first = planes_[0];
+#pragma unroll
+    for (int j = 0; j < rows; ++j) first[j] = seat_.arrived(j);
+#pragma unroll
+    for (int t = 0; t < depth; ++t) {
+      if (is_level(t, bottom_level)) {
+#pragma unroll
+        for (int j = 0; j < rows; ++j) {
+          const Row ghost = ghost_row(rule_.ghost(t, 4), first[j]);
+#pragma unroll
+          for (int i = 0; i < width; ++i) sums_[t][j].at[i] = rule_.begin(t, ghost.at[i]);
+        }
+      } else if (t < bottom_level) {
+#pragma unroll
+        for (int j = 0; j < rows; ++j) first[j] = finish(planes_[t + 1][j], first[j]);
+      }
+    }
+    inflow_ -= bottom_loss * owned_total(first);
   }
 
   template <int side>
   FD_DEVICE void apply_y_face(int z) {
     constexpr int j = is_upper(side) ? rows - 1 : 0;
-    Row by_column{};
 #pragma unroll
     for (int t = 0; t < depth; ++t) {
-      const Row& row = planes_[t][j];
-      (is_upper(side) ? seat_.rims.own_north(t) : seat_.rims.own_south(t)) = ghost_row(t, side, row);
-#pragma unroll
-      for (int i = 0; i < width; ++i) {
-        by_column.at[i] = std::fma(share(seat_.owns_plane(z - t)), row.at[i], by_column.at[i]);
-      }
+      seat_.rims.show_ghost(t, is_upper(side), ghost_row(rule_.ghost(t, side), planes_[t][j]));
     }
-    inflow_ -= share(seat_.owns_row(j)) * rule_.face_loss(side) * owned_total(by_column);
+    if (rule_.face_loss(side) == 0 || !seat_.owns_row(j)) return;
+    Row totals;
+#pragma unroll
+    for (int i = 0; i < width; ++i) totals.at[i] = over_owned_planes(z, j, i);
+    inflow_ -= rule_.face_loss(side) * owned_total(totals);
   }
 
-  /// A face in the middle of a patch has its ghosts in the next column.
-  FD_DEVICE void apply_x_faces(int z) {
-    if (west_tile_ && rule_.face_loss(0) != 0) tally_column(z, 0, 0, x_west_ == 0);
-    if (!east_tile_) return;
+  template <XFaces x_faces>
+  FD_DEVICE void tally_x_faces(int z) {
+    if (has(tallies_west)) tally_column(z, 0, 0);
+    if (!has(tallies_east)) return;
 #pragma unroll
     for (int i = 0; i < width; ++i) {
-      if ((layout_.cells[0] - 1) % width != i) continue;
-      if (rule_.face_loss(1) != 0) tally_column(z, 1, i, east_column_ == i);
-      if (i + 1 == width || east_column_ != i) continue;
-#pragma unroll
-      for (int t = 0; t < depth; ++t) {
-#pragma unroll
-        for (Row& row : planes_[t]) row.at[std::min(i + 1, width - 1)] = rule_.ghost(t, 1).of(row.at[i]);
-      }
+      if ((x_faces == XFaces::aligned) == (i + 1 == width) && has(at_east << i)) tally_column(z, 1, i);
     }
   }
 
-  FD_DEVICE void tally_column(int z, int side, int i, bool at_face) {
+  FD_DEVICE void tally_column(int z, int side, int i) {
     Real total = 0;
 #pragma unroll
-    for (int j = 0; j < rows; ++j) {
-      Real in_row = 0;
-#pragma unroll
-      for (int t = 0; t < depth; ++t) {
-        in_row = std::fma(share(seat_.owns_plane(z - t)), planes_[t][j].at[i], in_row);
-      }
-      total = std::fma(share(seat_.owns_row(j)), in_row, total);
-    }
-    inflow_ -= share(at_face) * rule_.face_loss(side) * total;
+    for (int j = 0; j < rows; ++j) total = std::fma(share(seat_.owns_row(j)), over_owned_planes(z, j, i), total);
+    inflow_ -= rule_.face_loss(side) * total;
   }
 
-  FD_DEVICE Row ghost_row(int t, int side, Row row) const {
+  FD_DEVICE Real over_owned_planes(int z, int j, int i) const {
+    // A bit for each level.
+    const unsigned owned = ((1U << std::clamp(z - seat_.first_plane + 1, 0, 30)) - 1) &
+                           ~((1U << std::max(z + 1 - seat_.end_plane, 0)) - 1);
+    Real total = 0;
 #pragma unroll
-    for (Real& value : row.at) value = rule_.ghost(t, side).of(value);
+    for (int t = 0; t < depth; ++t) total = std::fma(share((owned >> t & 1) != 0), planes_[t][j].at[i], total);
+    return total;
+  }
+
+  template <class Ghost>
+  FD_DEVICE static Row ghost_row(const Ghost& ghost, Row row) {
+#pragma unroll
+    for (Real& value : row.at) value = ghost.of(value);
     return row;
   }
 
@@ -231,19 +272,22 @@ class UniformMarch {
     return total;
   }
 
+  FD_DEVICE Real owned_total(const Patch& patch) const {
+    Real total = 0;
+#pragma unroll
+    for (int j = 0; j < rows; ++j) total = std::fma(share(seat_.owns_row(j)), owned_total(patch[j]), total);
+    return total;
+  }
+
   /// A factor costs less than a condition here: there are only seven predicate registers.
   FD_DEVICE static Real share(bool counts) { return counts ? 1 : 0; }
 
-  const Layout& layout_;
+  const FusedPlan& plan_;
   const UniformRule<Real>& rule_;
   Seat& seat_;
-  bool west_tile_;
-  bool east_tile_;
-  bool y_face_tile_;
-  int x_west_;       ///< 0 if the patch is at the x_min face.
-  int east_column_;  ///< The patch's column that is at the x_max face, if it has that many.
+  unsigned duties_ = 0;
   std::array<Patch, depth + 1> planes_{};  ///< Or the sums that will become them.
-  std::array<Patch, depth> begun_{};       ///< The sums for the planes that come next.
+  std::array<Patch, depth> sums_{};
   double inflow_ = 0;
 };
 

@@ -1,0 +1,78 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "app/run.hpp"
+#include "io/case/units.hpp"
+
+namespace fdsolve {
+namespace {
+
+/// Names the nearest option for the first word that is none.
+void refuse_extras(const CLI::App& command) {
+  const std::vector<std::string> extras = command.remaining();
+  if (extras.empty()) return;
+  std::vector<std::string> names;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  Origin{"command line"}.refuse_unknown("option", extras.front(), names);
+}
+
+int run_command(int count, const char* const* arguments) {
+  CLI::App command("Solves 3D heat conduction and diffusion, on the GPU if there is one.", "fdsolve");
+  RunOptions options;
+  std::string case_file;
+  std::string directory;
+  std::string restart_file;
+  std::string device;
+  std::string wall_limit;
+  command.add_option("case", case_file, "The case file")->type_name("CASE.yaml");
+  command.add_option("--output", directory, "Where results go; <case>.out by default")->type_name("DIR");
+  CLI::Option* restart = command.add_option("--restart", restart_file, "Go on from the newest sound checkpoint, or from FILE");
+  restart->expected(0, 1)->type_name("[FILE]");
+  command.add_flag("--overwrite", options.overwrites, "Replace earlier results")->excludes(restart);
+  command.add_option("--device", device, "auto, cpu or cuda")->type_name("D");
+  command.add_option("--set", options.settings, "Change a value of the case")->type_name("key.path=VALUE")->allow_extra_args(false);
+  command.add_option("--wall-limit", wall_limit, "Stop with a checkpoint after this long, as in 90min")->type_name("TIME");
+  command.add_flag("--quiet", options.is_quiet, "Print only errors and warnings");
+  command.set_version_flag("--version", "fdsolve " FDSOLVE_VERSION);
+  command.footer("Exit status: 0 finished, 1 failed, 2 bad input, 3 stopped early with a checkpoint.");
+  command.allow_extras();
+  try {
+    command.parse(count, arguments);
+  } catch (const CLI::ParseError& error) {
+    return command.exit(error) == 0 ? finished : bad_input;
+  }
+  refuse_extras(command);
+
+  // In "--restart case.yaml" the option has taken the case for its file.
+  if (case_file.empty()) case_file.swap(restart_file);
+  if (case_file.empty()) throw InputError("give a case file, as in `fdsolve case.yaml`. --help lists the options");
+  options.case_file = case_file;
+  if (!directory.empty()) options.directory = directory;
+  options.restarts = restart->count() > 0;
+  options.restart_file = restart_file;
+  if (!device.empty()) options.settings.push_back("compute.device=" + device);
+  if (!wall_limit.empty()) options.wall_limit = parse_wall_time(wall_limit, {"--wall-limit"});
+  return run_case(options);
+}
+
+int report(const char* problem, ExitStatus status) {
+  std::cerr << "error: " << problem << '\n';
+  return status;
+}
+
+}  // namespace
+}  // namespace fdsolve
+
+int main(int count, char** arguments) {
+  try {
+    return fdsolve::run_command(count, arguments);
+  } catch (const fdsolve::InputError& error) {
+    return fdsolve::report(error.what(), fdsolve::bad_input);
+  } catch (const std::bad_alloc&) {
+    return fdsolve::report("the case does not fit in memory", fdsolve::bad_input);
+  } catch (const std::exception& error) {
+    return fdsolve::report(error.what(), fdsolve::failed);
+  }
+}

@@ -1,0 +1,79 @@
+#include "io/output/series.hpp"
+
+#include <regex>
+#include <sstream>
+
+#include "io/input/text.hpp"
+
+namespace fdsolve {
+namespace {
+
+constexpr const char* pvd_name = "fields.pvd";
+
+std::string csv_cell(const std::string& text) {
+  if (text.find_first_of(",\"") == std::string::npos && trimmed(text) == text) return text;
+  return '"' + replaced(text, "\"", "\"\"") + '"';
+}
+
+}  // namespace
+
+std::string time_text(double time) { return fmt::format("{:.15g}", time); }
+
+bool KeptTimes::contains(double written_time) const {
+  const double written_last = parse_number(time_text(last)).value_or(last);
+  return includes_last ? written_time <= written_last : written_time < written_last;
+}
+
+CsvSeries::CsvSeries(ResultDirectory& directory, std::string name, const std::vector<std::string>& columns)
+    : directory_(&directory), name_(std::move(name)) {
+  directory.require_writable(name_);
+  for (const std::string& column : columns) header_ += (header_.empty() ? "" : ",") + csv_cell(column);
+  header_ += '\n';
+}
+
+void CsvSeries::require_same_columns() const {
+  const std::string text = directory_->read(name_);
+  if (text.empty() || text.starts_with(header_)) return;
+  Origin{(directory_->path() / name_).string()}.refuse(
+      "the case now has other probes, regions or boundaries than these columns. To go on with them, give the "
+      "checkpoint to --restart and a new directory to --output");
+}
+
+void CsvSeries::cut(const KeptTimes& kept) {
+  std::string text = header_;
+  std::istringstream rows(directory_->read(name_));
+  // A row without its newline was being written when the run was killed.
+  for (std::string row; std::getline(rows, row) && !rows.eof();) {
+    const std::optional<double> time = parse_number(row.substr(0, row.find(',')));
+    if (time && kept.contains(*time)) text += row + '\n';
+  }
+  directory_->replace_text(name_, text);
+}
+
+void PvdSeries::cut(const KeptTimes& kept) {
+  const std::regex entry(R"re(\s*<DataSet timestep="([^"]+)" file="([^"]+)"/>)re");
+  std::set<std::string> listed;
+  std::istringstream text(directory_.read(pvd_name));
+  for (std::string line; std::getline(text, line);) {
+    std::smatch parts;
+    if (!std::regex_match(line, parts, entry) || !kept.contains(parse_number(parts.str(1)).value_or(kept.last + 1))) continue;
+    lines_ += line + '\n';
+    listed.insert(parts[2]);
+  }
+  if (!directory_.files(pvd_name).empty()) write();
+  for (const std::string& file : directory_.files("fields/")) {
+    if (!listed.contains(file)) directory_.remove(file);
+  }
+}
+
+void PvdSeries::add(double time, const std::string& file) {
+  lines_ += fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"/>\n", time_text(time), file);
+  write();
+}
+
+void PvdSeries::write() {
+  directory_.replace_text(pvd_name, "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n" +
+                                        lines_ + "  </Collection>\n</VTKFile>\n");
+}
+
+}  // namespace fdsolve

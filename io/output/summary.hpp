@@ -1,0 +1,29 @@
+#pragma once
+
+#include "postprocess/statistics.hpp"
+#include "solver/run/simulation.hpp"
+
+namespace fdsolve {
+
+struct Seconds {
+  double setup = 0;
+  double solve = 0;
+  double output = 0;
+  double total = 0;
+};
+
+/// What summary.json says.
+struct Summary {
+  bool is_finished;
+  Statistics statistics;
+  std::optional<EnergyBalance> energy;
+  Seconds seconds;
+  double updates_per_second;
+
+  std::string json(const Simulation& simulation) const;
+};
+
+/// Where the run that wrote a summary ended, if it finished.
+std::optional<Clock> finished_clock(const std::string& json);
+
+}  // namespace fdsolve
