@@ -1,2 +1,5 @@
-add_executable(fdsolve-benchmark main.cpp tune.cpp)
-target_link_libraries(fdsolve-benchmark PRIVATE fdsolve_kernels fmt::fmt)
+add_executable(fdsolve-benchmark main.cpp analyses.cpp steps.cpp tune.cpp)
+if(FDSOLVE_CUDA)
+  target_sources(fdsolve-benchmark PRIVATE cub_histogram.cu)
+endif()
+target_link_libraries(fdsolve-benchmark PRIVATE fdsolve_io)

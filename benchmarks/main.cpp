@@ -1,3 +1,45 @@
-#include <cstdlib>
+#include <fmt/ranges.h>
+
+#include <iostream>
+#include <span>
+
 #include "benchmarks/suites.hpp"
-int main(int c, char** v){ for(int i=1;i+2<c;i+=3) fdsolve::tune({atoi(v[i]),atoi(v[i+1]),atoi(v[i+2])}); }
+
+namespace {
+
+constexpr const char* usage = R"(fdsolve-benchmark [cpu] SUITE [NX NY NZ [FILTER]]
+  steps      rates of the step kernels beside a copy; FILTER picks cases by name
+  analyses   gradient and histogram, beside a copy and beside CUB
+  tune       every form of the fused GPU kernel, as CSV
+The grid is 512 x 512 x 512 unless given.
+)";
+
+int run(std::vector<std::string> words) {
+  using namespace fdsolve;
+  const bool wants_cpu = !words.empty() && words[0] == "cpu";
+  if (wants_cpu) words.erase(words.begin());
+  const Device device = wants_cpu || why_no_gpu() ? Device::cpu : Device::cuda;
+  const Cell cells = words.size() >= 4 ? Cell{std::stoi(words[1]), std::stoi(words[2]), std::stoi(words[3])} : Cell{512, 512, 512};
+  const std::string suite = words.empty() ? "" : words[0];
+  if (suite == "tune" && device == Device::cuda) {
+    tune(cells);
+  } else if (suite == "steps" || suite == "analyses") {
+    fmt::print("{} cells, {}\n", fmt::join(cells, " x "), describe(device));
+    suite == "steps" ? benchmark_steps(device, cells, words.size() > 4 ? words[4] : "") : benchmark_analyses(device, cells);
+  } else {
+    std::cerr << usage;
+    return 2;
+  }
+  return 0;
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  try {
+    return run({arguments + 1, arguments + count});
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -12,7 +12,7 @@
 namespace fdsolve {
 namespace {
 
-constexpr int runs_tried = 3;  ///< For each form and cluster size: those predicted to be best.
+constexpr int runs_tried = 4;  ///< For each form and cluster size: those predicted to be best.
 
 template <class Rule>
 RandomRule<Rule> typical_rule(const Layout& layout) {
@@ -51,7 +51,7 @@ void tune_rule(const char* name, const Cell& cells) {
     const cuda::FusedPlan& plan = choice.plan;
     fmt::print("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{:.0f},{:.0f},{:.1f}\n", name, cells[0], cells[1],
                cells[2], choice.form, shape.depth, shape.lanes_x, shape.lanes_y, shape.rows,
-               shape.blocks_per_processor, plan.cluster_size, plan.x.count, plan.y.count, plan.run,
+               shape.blocks_per_processor, plan.cluster_size, plan.x.count, plan.y.count, fmt::format("{}x{}+{}x{}", plan.runs.long_count, plan.runs.long_planes, plan.runs.short_count, plan.runs.short_planes),
                choice.resident_clusters, choice.pass_time, seconds * 1e9,
                static_cast<double>(layout.box().count()) * shape.depth / seconds / 1e9);
   }
@@ -61,7 +61,7 @@ void tune_rule(const char* name, const Cell& cells) {
 
 void tune(const Cell& cells) {
   if constexpr (with_cuda) {
-    fmt::print("rule,nx,ny,nz,form,depth,lanes_x,lanes_y,rows,blocks,cluster,tiles_x,tiles_y,run,"
+    fmt::print("rule,nx,ny,nz,form,depth,lanes_x,lanes_y,rows,blocks,cluster,tiles_x,tiles_y,runs,"
                "resident,predicted_ns,measured_ns,gcells_per_s\n");
     tune_rule<UniformRule<double>>("uniform double", cells);
     tune_rule<UniformRule<float>>("uniform single", cells);

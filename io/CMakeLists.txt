@@ -1,6 +1,6 @@
 set(HDF5_PREFER_PARALLEL OFF)
 find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonMisc CommonDataModel IOXML)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TIFF REQUIRED)
@@ -14,5 +14,5 @@ add_library(fdsolve_io STATIC ${sources})
 target_include_directories(fdsolve_io SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} PRIVATE ${NIFTI_INCLUDE_DIR})
 target_link_libraries(fdsolve_io
   PUBLIC fdsolve_postprocess Threads::Threads
-  PRIVATE ${HDF5_C_LIBRARIES} VTK::CommonCore VTK::CommonDataModel VTK::IOXML ${YAML_CPP_LIBRARIES}
+  PRIVATE ${HDF5_C_LIBRARIES} VTK::CommonCore VTK::CommonMisc VTK::CommonDataModel VTK::IOXML ${YAML_CPP_LIBRARIES}
           nlohmann_json::nlohmann_json TIFF::TIFF ${XXHASH_LIBRARY} ${NIFTI_LIBRARY})

@@ -27,8 +27,8 @@ bool KeptTimes::contains(double written_time) const {
 CsvSeries::CsvSeries(ResultDirectory& directory, std::string name, const std::vector<std::string>& columns)
     : directory_(&directory), name_(std::move(name)) {
   directory.require_writable(name_);
-  for (const std::string& column : columns) header_ += (header_.empty() ? "" : ",") + csv_cell(column);
-  header_ += '\n';
+  for (const std::string& column : columns) header_.append(csv_cell(column)).push_back(',');
+  header_.back() = '\n';
 }
 
 void CsvSeries::require_same_columns() const {

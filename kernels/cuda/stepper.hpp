@@ -16,4 +16,8 @@ std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout& layout);
 template <class Rule>
 std::unique_ptr<Stepper<Rule>> make_texture_stepper(const Layout& layout);
 
+/// Null unless the grid is small.
+template <class Rule>
+std::unique_ptr<Stepper<Rule>> make_brick_stepper(const Layout& layout);
+
 }  // namespace fdsolve::cuda

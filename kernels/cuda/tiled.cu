@@ -8,7 +8,7 @@ namespace fdsolve::cuda {
 namespace {
 
 template <class Rule, class Real = typename Rule::Real>
-__global__ void __launch_bounds__(tile_threads, Rule::reads_kinds ? 3 : 4)
+__global__ void __launch_bounds__(tile_threads, Rule::reads_kinds ? 2 : 3)
     tiled_step(const __grid_constant__ TilePlan plan, const __grid_constant__ Rule rule,
                const Real* from, Real* to, Sum* inflows) {
   constexpr int width = pack_width<Real>;

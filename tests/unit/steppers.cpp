@@ -101,13 +101,16 @@ TEST_CASE_TEMPLATE("every form of the fused GPU kernel gives those bits", Rule, 
   for (const Cell& cells : awkward_sizes) {
     for (const unsigned seed : seeds) {
       const Trial<Rule> trial(Device::cuda, cells, seed);
-      std::set<std::tuple<int, int, int>> seen;
-      for (const cuda::FusedChoice& choice : cuda::fused_choices<Rule>(trial.layout, random_kinds)) {
-        // For each form and cluster: one run, long runs and short ones.
-        const int length = choice.plan.run == cells[2] ? 0 : choice.plan.run > 2 ? 1 : 2;
-        if (!seen.emplace(choice.form, choice.plan.cluster_size, length).second) continue;
-        INFO(fmt::format("form {}, cluster {}, run {}", choice.form, choice.plan.cluster_size, choice.plan.run));
-        trial.check(*cuda::make_fused_stepper<Rule>(trial.layout, {choice}, false), choice.shape.depth);
+      std::set<std::pair<int, int>> seen;
+      for (cuda::FusedChoice choice : cuda::fused_choices<Rule>(trial.layout, random_kinds)) {
+        if (!seen.emplace(choice.form, choice.plan.cluster_size).second) continue;
+        const int half = divide_up(cells[2], 2);
+        // As planned; one run; and a long run followed by runs of two planes.
+        for (const cuda::Runs runs : {choice.plan.runs, {1, cells[2], 0, 0}, {1, half, divide_up(cells[2] - half, 2), 2}}) {
+          choice.plan.runs = runs;
+          INFO(fmt::format("form {}, cluster {}, {} runs", choice.form, choice.plan.cluster_size, runs.count()));
+          trial.check(*cuda::make_fused_stepper<Rule>(trial.layout, {choice}, false), choice.shape.depth);
+        }
       }
     }
   }

@@ -18,7 +18,6 @@ class CompositeMarch {
   static constexpr int depth = shape.depth;
   static constexpr int width = Seat::width;
   static constexpr int rows = Seat::rows;
-  using KindWord = std::conditional_t<width == 4, std::uint32_t, std::uint16_t>;
 
   /// A byte a cell, for the patch's rows and one more on each side.
   using KindRows = std::array<unsigned, rows + 2>;
@@ -95,13 +94,17 @@ class CompositeMarch {
   FD_DEVICE const Kind* next_kinds() const { return rule_.kinds + Index{next_plane_} * plan_.plane_size; }
 
   FD_DEVICE void load_kinds(int z) {
-    const unsigned wanted = z < plan_.plane_limit ? inside_ : 0;
+    const unsigned wanted = z < plan_.plane_limit && !seat_.is_ragged() ? inside_ : 0;
+    const Kind* plane = next_kinds();
 #pragma unroll
     for (int j = 0; j < rows + 2; ++j) {
-      if (seat_.is_ragged()) continue;
-      const auto* word = reinterpret_cast<const KindWord*>(next_kinds() + row_offset_[j]);
-      ahead_[j] = has_side(wanted, j) ? look_up(*word) : 0;
+      ahead_[j] = seat_.is_ragged() ? ahead_[j] : 0;
+      ptx::load_if<width>(wanted & 1U << j, ahead_[j], plane + row_offset_[j]);
     }
+    // One plane is too little time to reach memory, but enough to reach the L2 cache.
+    const Index later = next_plane_ + 3 < plan_.layout.cells[2] ? Index{3} * plan_.plane_size : 0;
+#pragma unroll
+    for (int j = 1; j <= rows; ++j) ptx::prefetch(plane + later + row_offset_[j]);
     next_plane_ = next_plane_ + 1 == plan_.layout.cells[2] ? 0 : next_plane_ + 1;
   }
 

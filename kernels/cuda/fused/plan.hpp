@@ -75,6 +75,21 @@ struct Tiling {
   }
 };
 
+/// The planes that each block of a tile stores. Blocks start in order, so short runs after the long
+/// ones fill the multiprocessors that would be idle at the end.
+struct Runs {
+  int long_count;
+  int long_planes;
+  int short_count;
+  int short_planes;
+
+  int count() const { return long_count + short_count; }
+
+  FD_INLINE int start(int run) const {
+    return std::min(run, long_count) * long_planes + std::max(run - long_count, 0) * short_planes;
+  }
+};
+
 /// How one launch covers the grid.
 struct FusedPlan {
   /// CUDA's limit along y and z.
@@ -87,7 +102,7 @@ struct FusedPlan {
   Tiling x;
   Tiling y;
   int cluster_size;  ///< Blocks to a tile.
-  int run;           ///< Planes that one block stores.
+  Runs runs;
 
   /// The plan with one run of planes, if the shape can tile this grid.
   static std::optional<FusedPlan> make(const Layout& layout, const FusedShape& shape, int width,
@@ -104,13 +119,13 @@ struct FusedPlan {
                    Tiling(layout, 0, shape.lanes_x * width, round_up(shape.depth, width / 2), width),
                    Tiling(layout, 1, tile_rows, shape.depth, shape.rows),
                    cluster_size,
-                   layout.cells[2]};
+                   {1, layout.cells[2], 0, 0}};
     if (!layout.periodic[1] && !plan.y.align_upper_face(shape.rows)) return std::nullopt;
     return plan.y.count * cluster_size <= most_blocks_across ? std::optional(plan) : std::nullopt;
   }
 
   Index tiles() const { return Index{x.count} * y.count; }
-  Index clusters() const { return tiles() * divide_up(layout.cells[2], run); }
+  Index clusters() const { return tiles() * runs.count(); }
   Index blocks() const { return clusters() * cluster_size; }
 };
 

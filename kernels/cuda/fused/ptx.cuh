@@ -69,6 +69,17 @@ FD_DEVICE void store_half_if(unsigned wanted, double* to, const Pack<double, 2>&
   FD_WHEN(wanted, "st.global.f64 [%1], %2", "l"(to + half), "d"(row.at[half]));
 }
 
+template <int Bytes>
+FD_DEVICE void load_if(unsigned wanted, unsigned& word, const void* from) {
+  if constexpr (Bytes == 4) {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p ld.global.nc.u32 %0, [%2];}" : "+r"(word) : "r"(wanted), "l"(from));
+  } else {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p ld.global.nc.u16 %0, [%2];}" : "+r"(word) : "r"(wanted), "l"(from));
+  }
+}
+
+FD_DEVICE void prefetch(const void* from) { asm volatile("prefetch.global.L2 [%0];" ::"l"(from)); }
+
 /// Copies from global to shared memory. It is complete when `await_copies` says so.
 template <class T>
 FD_DEVICE void copy_if(unsigned wanted, Address to, const T* from) {

@@ -28,8 +28,8 @@ class FusedSeat {
              plan.cluster_size),
         tile_x(static_cast<int>(blockIdx.x)),
         tile_y(static_cast<int>(blockIdx.y) / plan.cluster_size),
-        first_plane(static_cast<int>(blockIdx.z) * plan.run),
-        end_plane(std::min(first_plane + plan.run, plan.layout.cells[2])),
+        first_plane(plan.runs.start(static_cast<int>(blockIdx.z))),
+        end_plane(std::min(plan.runs.start(static_cast<int>(blockIdx.z) + 1), plan.layout.cells[2])),
         plan_(plan),
         from_(from),
         to_(to) {

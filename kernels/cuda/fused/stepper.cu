@@ -1,5 +1,7 @@
 // `kernel: fused`: chooses launches from the tuning table and the shape of the grid.
 
+#include <set>
+
 #include "kernels/cuda/fused/choices.hpp"
 #include "kernels/cuda/fused/forms.hpp"
 #include "kernels/cuda/launch.cuh"
@@ -11,6 +13,8 @@ namespace {
 // Measured on an H100, in nanoseconds and bytes.
 constexpr double launch_time = 2500;
 constexpr double block_start_time = 2500;
+constexpr double link_time = 150;  ///< What a cluster adds to a plane.
+constexpr double unevenness = 0.15;
 constexpr double bytes_per_nanosecond = 2750;
 
 constexpr int static_shared_bytes = 512;
@@ -21,20 +25,38 @@ double memory_time(const Layout& layout) {
   return static_cast<double>(layout.size()) * bytes / bytes_per_nanosecond;
 }
 
+/// Plays through the order in which the card would start the clusters.
 template <class Rule>
 double predict(const FusedChoice& choice) {
   const FusedPlan& plan = choice.plan;
-  const bool single_run = plan.run >= plan.layout.cells[2] && !plan.layout.periodic[2];
-  const double planes = plan.run + choice.shape.depth * (single_run ? 1 : 2);
-  const auto waves = static_cast<double>(divide_up<Index>(plan.clusters(), choice.resident_clusters));
-  const double compute = waves * (planes * tuning<Rule>[choice.form].plane_time + block_start_time);
-  return launch_time + std::max(compute, memory_time<Rule>(plan.layout));
+  const int lead_in = choice.shape.depth * (plan.runs.count() > 1 || plan.layout.periodic[2] ? 2 : 1);
+  const auto duration = [&](int planes) {
+    const double plane_time = tuning<Rule>[choice.form].plane_time + (plan.cluster_size > 1 ? link_time : 0);
+    return (planes + lead_in) * plane_time + block_start_time;
+  };
+  const Index places = choice.resident_clusters;
+  const Index long_ones = plan.tiles() * plan.runs.long_count;
+  const Index short_ones = plan.tiles() * plan.runs.short_count;
+  const double long_time = duration(plan.runs.long_planes);
+  const double short_time = duration(plan.runs.short_planes);
+  // Some places are free a long run before the others, and start on the short ones.
+  const Index early = (places - long_ones % places) % places;
+  const double early_start = static_cast<double>(long_ones / places) * long_time;
+  double end = static_cast<double>(divide_up(long_ones, places)) * long_time;
+  const Index left = short_ones - early * static_cast<Index>((end - early_start) / short_time);
+  if (left > 0) {
+    const double rounds = static_cast<double>(left) / static_cast<double>(places);
+    end += (rounds + 0.5) * short_time;
+  }
+  // Tiles at faces are slower than the rest, which the last runs cannot even out.
+  end += unevenness * (short_ones > 0 ? std::max(short_time, long_time - short_time * static_cast<double>(short_ones) / static_cast<double>(places)) : long_time);
+  return launch_time + std::max(end, memory_time<Rule>(plan.layout));
 }
 
 LaunchShape launch_shape(const FusedChoice& choice) {
   const FusedPlan& plan = choice.plan;
   return {plan.x.count, choice.shape.threads(), static_cast<std::size_t>(choice.shared_bytes), plan.y.count * plan.cluster_size,
-          divide_up(plan.layout.cells[2], plan.run), plan.cluster_size, true};
+          plan.runs.count(), plan.cluster_size, true};
 }
 
 template <class Kernel>
@@ -50,19 +72,34 @@ int count_resident_clusters(Kernel kernel, const FusedChoice& choice) {
   return count;
 }
 
-/// Adds `whole` cut into the longest runs that fill one wave of clusters, two waves, and so on.
+/// Adds `whole` with its planes cut in the few ways that promise most.
 template <class Rule>
 void add_runs(const FusedChoice& whole, std::vector<FusedChoice>& choices) {
+  constexpr std::size_t kept = 4;
   const int planes = whole.plan.layout.cells[2];
-  const Index tiles = whole.plan.tiles();
-  FusedChoice choice = whole;
-  for (Index parts = 1; parts <= planes;) {
-    choice.plan.run = divide_up(planes, static_cast<int>(parts));
-    choice.pass_time = predict<Rule>(choice);
-    choices.push_back(choice);
-    const Index waves = divide_up<Index>(tiles * (parts + 1), whole.resident_clusters);
-    if (choice.plan.run == 1 || (waves > 12 && parts >= 8)) break;
-    parts = std::min<Index>(waves * whole.resident_clusters / tiles, planes);
+  std::vector<FusedChoice> cuts;
+  const auto consider = [&](const Runs& runs) {
+    FusedChoice& cut = cuts.emplace_back(whole);
+    cut.plan.runs = runs;
+    cut.pass_time = predict<Rule>(cut);
+  };
+  const Index most_runs = std::min<Index>(planes, 8 + 4 * whole.resident_clusters / whole.plan.tiles());
+  for (int count = 1; count <= most_runs; ++count) {
+    const int length = divide_up(planes, count);
+    if (divide_up(planes, length) != count) continue;
+    consider({count, length, 0, 0});
+    for (int short_count = 1; short_count <= 3 && count <= 12; ++short_count) {
+      for (int short_planes = 8; short_planes * (short_count + 2 * count) <= planes; short_planes += 2 + short_planes / 6) {
+        const int long_planes = divide_up(planes - short_count * short_planes, count);
+        if (count * long_planes + (short_count - 1) * short_planes < planes) consider({count, long_planes, short_count, short_planes});
+      }
+    }
+  }
+  // The best for each number of long runs, so that `--tune` has real alternatives to time.
+  std::ranges::sort(cuts, {}, &FusedChoice::pass_time);
+  std::set<std::pair<int, bool>> seen;
+  for (const FusedChoice& cut : cuts) {
+    if (seen.size() < kept && seen.emplace(cut.plan.runs.long_count, cut.plan.runs.short_count > 0).second) choices.push_back(cut);
   }
 }
 
