@@ -30,7 +30,7 @@ double histogram_seconds(const Problem& problem, const FieldView& field, int bin
   const Buffer<Real> device_edges(device, edges);
   const Buffer<BinTotal> totals(device, bins + 2);
   const HistogramJob<Real> job{problem.body().view(), problem.regions().cover(Region{}, Holding::centres).coverage, true,
-                               make_binning(edges, device_edges.data()), field.as<Real>(), field.reference,
+                               make_binning(edges, device_edges.data(), field.reference), field.as<Real>(),
                                field.as<Real>(), -field.reference, 0x1p43};
   return median_seconds(device, 5, 4, [&] { add_to_histogram(device, job, totals.data()); });
 }

@@ -25,7 +25,7 @@ RandomRule<Rule> typical_rule(const Layout& layout) {
 
 template <class Rule, class Real = typename Rule::Real>
 void tune_rule(const char* name, const Cell& cells) {
-  const Layout layout = Layout::padded(cells, {}, 16 / sizeof(Real));
+  const Layout layout = Layout::padded(cells, {});
   const RandomRule<Rule> random = typical_rule<Rule>(layout);
   std::array fields{Buffer<Real>(Device::cuda, random_cells<Real>(layout, 1)), Buffer<Real>(Device::cuda, layout.size())};
   Tally inflow(Device::cuda);

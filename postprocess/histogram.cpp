@@ -46,21 +46,21 @@ std::vector<Real> bin_edges(double low, double high, int bins) {
 }
 
 template <class Real>
-Binning<Real> make_binning(const std::vector<Real>& edges, const Real* device_edges) {
+Binning<Real> make_binning(const std::vector<Real>& edges, const Real* device_edges, double reference) {
   const int bins = static_cast<int>(edges.size()) - 1;
   const double low = edges.front();
   const double high = edges.back();
   const double bins_per_unit = std::min<double>(bins / (high - low), std::numeric_limits<Real>::max());
-  const double doubt = 3 * std::numeric_limits<Real>::epsilon() * (std::fabs(low) + std::fabs(high)) * bins_per_unit;
+  const double doubt = 3 * std::numeric_limits<Real>::epsilon() * (std::fabs(low) + std::fabs(high) + std::fabs(low - reference)) * bins_per_unit;
   const bool has_guess = bins_per_unit < std::numeric_limits<Real>::max();
-  return {bins, device_edges, edges.front(), edges.back(), static_cast<Real>(bins_per_unit),
-          static_cast<Real>(has_guess ? doubt : 1)};
+  return {bins, device_edges, reference, static_cast<Real>(low - reference), static_cast<Real>(bins_per_unit),
+          static_cast<Real>(has_guess ? 0.5 - doubt : 0)};
 }
 
 template std::vector<float> bin_edges(double, double, int);
 template std::vector<double> bin_edges(double, double, int);
-template Binning<float> make_binning(const std::vector<float>&, const float*);
-template Binning<double> make_binning(const std::vector<double>&, const double*);
+template Binning<float> make_binning(const std::vector<float>&, const float*, double);
+template Binning<double> make_binning(const std::vector<double>&, const double*, double);
 
 Histogram::Histogram(const Problem& problem, HeatState& state, const HistogramRequest& request)
     : problem_(&problem),
@@ -119,7 +119,7 @@ std::vector<HistogramRow> Histogram::measure(const FieldView& keys, const FieldV
 
   using Job = HistogramJob<Real>;
   const Job job{problem_->body().view(), cells_.coverage, is_whole_parts_ && grid.is_uniform(),
-                make_binning(edges, device_edges.data()), keys.as<Real>(), keys.reference, values.as<Real>(),
+                make_binning(edges, device_edges.data(), keys.reference), keys.as<Real>(), values.as<Real>(),
                 value_range.min, value_span > 1e-290 ? payload_unit / value_span : 0, Job::Payload::value,
                 1 / largest_volume, false};
   const BinSums sums = grid.is_uniform() ? run(device, job) : run_with_remainder(device, job, Job::Payload::weighted_value);

@@ -5,15 +5,15 @@
 namespace fdsolve {
 
 /// Where the cells of a grid lie in memory and who their neighbours are. Every per-cell array
-/// shares one layout: x runs fastest, and rows are padded so that each starts on a whole vector.
+/// shares one layout: x runs fastest, and rows are padded so that each starts on a multiple of four.
 struct Layout {
   Cell cells{};
   std::array<bool, 3> periodic{};
   int pitch = 0;
 
-  /// `width` values make a 16-byte vector. Long rows start on a 32-byte memory sector as well.
-  static Layout padded(const Cell& cells, const std::array<bool, 3>& periodic, int width) {
-    return {cells, periodic, round_up(cells[0], cells[0] >= 32 * width ? 2 * width : width)};
+  /// Long rows start on a 32-byte memory sector in single precision too.
+  static Layout padded(const Cell& cells, const std::array<bool, 3>& periodic) {
+    return {cells, periodic, round_up(cells[0], cells[0] >= 128 ? 8 : 4)};
   }
 
   FD_INLINE Box box() const { return {{}, cells}; }
@@ -30,6 +30,13 @@ struct Layout {
     if (position >= 0 && position < count) return position;
     if (periodic[axis]) return (position % count + count) % count;
     return position < 0 ? 0 : count - 1;
+  }
+
+  /// The same without a division, for a position at most one cell outside.
+  FD_INLINE int fold_near(int axis, int position) const {
+    const int last = cells[axis] - 1;
+    if (position < 0) return periodic[axis] ? last : 0;
+    return position <= last ? position : periodic[axis] ? 0 : last;
   }
 
   FD_INLINE bool outside(int axis, int position) const {
@@ -51,7 +58,7 @@ struct Layout {
     Cell beside = cell;
     FD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      if (axis == axis_of(side)) beside[axis] = fold(axis, cell[axis] + (is_upper(side) ? 1 : -1));
+      if (axis == axis_of(side)) beside[axis] = fold_near(axis, cell[axis] + (is_upper(side) ? 1 : -1));
     }
     return beside;
   }

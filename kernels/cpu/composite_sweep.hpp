@@ -61,30 +61,25 @@ class CompositeSweep {
 
   /// Takes plane `z` from `step` steps to one more. The result replaces `below`.
   double step(const Window& window, const Rule& rule, int step, int z, Real* below,
-              const Real* centre, const Real* above) {
+              const Real* centre, const Real* above, Prefetcher<Real>& prefetcher) {
     Real* heat = heat_[0];
     double inflow = 0;
     for (const Heated& cell : heated_in(z)) {
       heat[cell.offset] = rule.heat(step, cell.kind, cell.index, centre[cell.offset]);
       if (cell.is_owned) inflow += heat[cell.offset];
     }
-    const Box needed = window.needed(step + 1);
-    const int first = window.row(needed.low[1]);
-    const int end = window.row(needed.high[1]);
     const int pitch = window.pitch;
     const Real* west = conductance_[0][z];
     const Real* south = conductance_[1][z];
     const Real* down = conductance_[2][z];
     const Real* up = conductance_[2][z + 1];
     const Real* rate = rate_[z];
-    const auto next = [=](int i) {
+    sweep_rows(window, step + 1, prefetcher, below, [=](int i) {
       return Rule::finish(
           Rule::from_below(down[i], below[i], centre[i]) + heat[i],
           {centre[i], {centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch], 0, above[i]}},
           {west[i], west[i + 1], south[i], south[i + pitch], 0, up[i]}, rate[i]);
-    };
-#pragma GCC ivdep
-    for (int i = first; i < end; ++i) below[i] = next(i);
+    });
     for (const Heated& cell : heated_in(z)) heat[cell.offset] = 0;
     return inflow;
   }

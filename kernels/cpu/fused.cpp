@@ -43,29 +43,31 @@ class FusedStepper final : public Stepper<Rule> {
   }
 
  private:
-  struct Scratch {
+  struct alignas(64) Scratch {
     PlaneRing<Real> planes;
     Sweep sweep;
+    Prefetcher<Real> prefetcher;
   };
 
   /// Plane `z` after `t` steps is in turn `z - t` of the ring, in place of the plane that was
   /// below it one step earlier.
   static double march(const Window& window, const Rule& rule, const Real* from, Real* to,
                       Scratch& scratch) {
-    auto& [planes, sweep] = scratch;
+    auto& [planes, sweep, prefetcher] = scratch;
     planes.reset(window, 2 * window.depth + 1);
     sweep.start(window, rule);
     double inflow = 0;
     for (int arriving = window.box.low[2]; arriving < window.owned.high[2] + window.depth; ++arriving) {
       if (arriving < window.box.high[2]) window.load(from, arriving, planes[arriving]);
       sweep.arrive(window, rule, arriving);
+      const int done = arriving - window.depth;
+      prefetcher.aim(window, from, arriving + 1, to, done);
       for (int t = 0; t < window.depth; ++t) {
         const int z = arriving - 1 - t;
         const Box needed = window.needed(t + 1);
         if (z < needed.low[2] || z >= needed.high[2]) continue;
-        inflow += sweep.step(window, rule, t, z, planes[z - t - 1], planes[z - t], planes[z - t + 1]);
+        inflow += sweep.step(window, rule, t, z, planes[z - t - 1], planes[z - t], planes[z - t + 1], prefetcher);
       }
-      const int done = arriving - window.depth;
       if (done >= window.owned.low[2]) window.store(planes[done - window.depth], done, to);
     }
     return inflow;

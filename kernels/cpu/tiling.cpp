@@ -13,6 +13,12 @@ constexpr double memory_cost = 2.5;  ///< Bringing a cell in from memory and tak
 constexpr double row_cost = 60;      ///< Starting a row on its way.
 constexpr double thread_start_cost = 6000;
 
+/// Processors with a small L2 cache have an L3 that is nearly as fast, and larger tiles win there.
+double scratch_bytes() {
+  const long level_two = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  return static_cast<double>(level_two >= 1L << 20 ? level_two : 4L << 20);
+}
+
 /// Counts of pieces worth trying on an axis: every small one, then ever fewer.
 std::vector<int> piece_counts(int cells) {
   std::vector<int> counts;
@@ -47,7 +53,7 @@ std::vector<Box> cut(const Layout& layout, const Cell& pieces) {
 }  // namespace
 
 Tiling plan_tiles(const Layout& layout, int depth, std::size_t cell_bytes) {
-  const double cache = getenv("FD_CACHE") ? atof(getenv("FD_CACHE")) * 1024 : static_cast<double>(std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 20));
+  const double cache = getenv("FD_CACHE") ? atof(getenv("FD_CACHE")) * 1024 : scratch_bytes();
   const double largest_plane = cache / static_cast<double>(cell_bytes);
   const int threads = omp_get_max_threads();
   Cell best{1, 1, 1};

@@ -18,17 +18,11 @@ class UniformSweep {
 
   /// Takes plane `z` from `step` steps to one more. The result replaces `below`.
   double step(const Window& window, const Rule& rule, int step, int z, Real* below, Real* centre,
-              Real* above) const {
+              Real* above, Prefetcher<Real>& prefetcher) const {
     const double inflow = place_ghosts(window, rule, step, z, below, centre, above);
-    const Box needed = window.needed(step + 1);
-    const int first = window.row(needed.low[1]);
-    const int end = window.row(needed.high[1]);
-    const int pitch = window.pitch;
-    const Rule own = rule;
-#pragma GCC ivdep
-    for (int i = first; i < end; ++i) {
-      below[i] = own.weigh(step, {centre[i], {centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch], below[i], above[i]}});
-    }
+    sweep_rows(window, step + 1, prefetcher, below, [=, pitch = window.pitch](int i) {
+      return rule.weigh(step, {centre[i], {centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch], below[i], above[i]}});
+    });
     return inflow;
   }
 

@@ -68,6 +68,61 @@ struct Window {
   }
 };
 
+/// Asks for the memory of the next plane's load and store a few lines at a time, between the
+/// arithmetic of this plane's steps.
+template <class Real>
+class Prefetcher {
+ public:
+  /// Cells that a step sweeps between two calls of `some`.
+  static constexpr int chunk = 1024 / sizeof(Real);
+
+  void aim(const Window& window, const Real* from, int arriving, const Real* to, int done) {
+    lines_.clear();
+    static const bool off = getenv("FD_NOPF");
+    if (off) return;
+    next_ = 0;
+    const Layout& layout = window.layout;
+    if (done >= window.owned.low[2]) add(layout, to, window.owned, done);
+    if (arriving < window.box.high[2]) add(layout, from, window.box.intersection(layout.box()), layout.fold(2, arriving));
+    per_chunk_ = divide_up(36, window.depth);
+  }
+
+  void some() {
+    const std::size_t end = std::min(next_ + per_chunk_, lines_.size());
+    for (; next_ < end; ++next_) __builtin_prefetch(lines_[next_], 0, 2);
+  }
+
+ private:
+  void add(const Layout& layout, const Real* array, const Box& box, int z) {
+    constexpr int line = 64 / sizeof(Real);
+    const int per_row = divide_up(box.size(0), line) + 1;
+    std::size_t end = lines_.size();
+    lines_.resize(end + static_cast<std::size_t>(per_row) * box.size(1));
+    for (int y = box.low[1]; y < box.high[1]; ++y, end += per_row) {
+      const Real* row = array + layout.index({box.low[0], y, z});
+      for (int i = 0; i < per_row; ++i) lines_[end + i] = row + Index{i} * line;
+    }
+  }
+
+  std::vector<const Real*> lines_;
+  std::size_t next_ = 0;
+  std::size_t per_chunk_ = 0;
+};
+
+/// Sets `to[i] = value(i)` over the rows that `level` steps need, as vectors. `value(i)` may read
+/// `to[i]`, but no other cell of it.
+template <class Real, class Value>
+void sweep_rows(const Window& window, int level, Prefetcher<Real>& prefetcher, Real* to, const Value value) {
+  const Box needed = window.needed(level);
+  const int end = window.row(needed.high[1]);
+  for (int first = window.row(needed.low[1]); first < end; first += prefetcher.chunk) {
+    prefetcher.some();
+    const int last = std::min(first + prefetcher.chunk, end);
+#pragma GCC ivdep
+    for (int i = first; i < last; ++i) to[i] = value(i);
+  }
+}
+
 /// Planes of a window that are reused in turn. The memory stays from one tile to the next.
 template <class T>
 class PlaneRing {

@@ -16,7 +16,7 @@ FD_DEVICE void add_to_total(BinTotal& total, unsigned count, unsigned low, unsig
   atomicAdd(&total.high, high);
 }
 
-/// A block's private bins in shared memory, in up to 32 copies laid out [slot][copy]. With 32,
+/// A block's private bins in shared memory, in up to 32 copies laid out [slot][word][copy]. With 32,
 /// each lane of a warp has a bank to itself. With none, cells go straight to the totals.
 class BlockBins {
  public:
@@ -39,7 +39,7 @@ class BlockBins {
       held_.payload += entry.payload;
       ++held_count_;
     } else {
-      add_to_copy(entry, 1);
+      add_to_copy(entry, 1, warp_size);
     }
   }
 
@@ -50,9 +50,9 @@ class BlockBins {
       unsigned count = 0;
       std::uint64_t payload = 0;
       for (int copy = 0; copy < copies_; ++copy) {
-        const unsigned* word = shared() + slot * copies_ + ((copy + slot) & (copies_ - 1));
+        const unsigned* word = shared() + slot * words * copies_ + ((copy + slot) & (copies_ - 1));
         count += word[0];
-        payload += word[size_] + (std::uint64_t{word[2 * size_]} << 32);
+        payload += word[copies_] + (std::uint64_t{word[2 * copies_]} << 32);
       }
       if (count > 0) add_to_total(totals_[slot], count, payload, payload >> 32);
     }
@@ -64,18 +64,18 @@ class BlockBins {
     return bin_words;
   }
 
-  FD_DEVICE void add_to_copy(const BinEntry& entry, unsigned count) const {
-    unsigned* word = shared() + entry.slot * copies_ + (threadIdx.x & (copies_ - 1));
+  FD_DEVICE void add_to_copy(const BinEntry& entry, unsigned count, int copies) const {
+    unsigned* word = shared() + entry.slot * words * copies + (threadIdx.x & (copies - 1));
     const auto low = static_cast<unsigned>(entry.payload);
     atomicAdd(word, count);
-    const unsigned carry = atomicAdd(word + size_, low) > ~low ? 1 : 0;
-    atomicAdd(word + 2 * size_, static_cast<unsigned>(entry.payload >> 32) + carry);
+    const unsigned carry = atomicAdd(word + copies, low) > ~low ? 1 : 0;
+    atomicAdd(word + 2 * copies, static_cast<unsigned>(entry.payload >> 32) + carry);
   }
 
   FD_DEVICE void release() {
     if (held_count_ == 0) return;
     if (copies_ > 0) {
-      add_to_copy(held_, held_count_);
+      add_to_copy(held_, held_count_, copies_);
     } else {
       add_to_total(totals_[held_.slot], held_count_, held_.payload, held_.payload >> 32);
     }
@@ -168,11 +168,10 @@ auto choose_kernel(const HistogramJob<Real>& job, bool merges) {
 template <class Real>
 void add_to_histogram(const HistogramJob<Real>& job, BinTotal* totals) {
   const std::size_t copy_bytes = BlockBins::words * sizeof(unsigned) * (job.binning.bins + 2);
-  const std::size_t room = card().sharedMemPerBlockOptin - 2 * kind_limit;
+  const std::size_t room = shared_memory_room();
   const int copies = static_cast<int>(std::bit_floor(std::min<std::size_t>(room / copy_bytes, warp_size)));
   const auto kernel = choose_kernel(job, copies < warp_size);
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(copies * copy_bytes)));
+  allow_shared_memory(kernel);
   const Index cells = job.is_plain ? job.body.grid.layout.size() : job.region.box.count();
   const Index wave = std::min<Index>(card().multiProcessorCount, divide_up<Index>(cells, 16 * block_threads));
   launch(kernel, {round_up(divide_up(cells, most_cells_per_block), wave), block_threads, copies * copy_bytes},

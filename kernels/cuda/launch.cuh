@@ -2,6 +2,7 @@
 
 #include <cuda_runtime.h>
 
+#include <bit>
 #include <cstddef>
 
 #include "kernels/core/executor.hpp"
@@ -48,6 +49,14 @@ void launch(void (*kernel)(Parameters...), const LaunchShape& shape,
   check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
+/// The most dynamic shared memory that a block can have beside the little that is static.
+inline int shared_memory_room() { return static_cast<int>(card().sharedMemPerBlockOptin) - 512; }
+
+template <class Kernel>
+void allow_shared_memory(Kernel kernel) {
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_memory_room()));
+}
+
 /// Whether the card runs code with clusters and overlapping launches.
 bool has_clusters();
 
@@ -75,7 +84,8 @@ FD_DEVICE Pack<T, Width> load_pack(const T* first) {
 
 template <class T, int Width>
 FD_DEVICE void store_pack(T* first, const Pack<T, Width>& pack) {
-  *reinterpret_cast<Pack<T, Width>*>(first) = pack;
+  // Results are not read again before the next pass, and should not push halos out of the L2 cache.
+  __stcs(reinterpret_cast<float4*>(first), std::bit_cast<float4>(pack));
 }
 
 /// Adds the threads' values to the block's own slot, in a fixed order. All threads must call it.

@@ -91,7 +91,7 @@ __global__ void __launch_bounds__(tile[0] * tile[1])
     return same_bits<Real>(tex3D<Texel<Real>>(from, centre(0), centre(1), centre(2)));
   };
 
-  double inflow = 0;
+  Real inflow = 0;
   if (layout.box().contains(cell)) {
     Site<Real> site{};
     site.values.centre = fetch(layout.neighbour(cell, 4));
@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(tile[0] * tile[1])
         if (side != 4) site.values.beside[side] = fetch(layout.neighbour(cell, side));
       }
       if constexpr (Rule::reads_kinds) site.kinds = gather(layout, rule.kinds, cell);
-      const Real next = rule(step, site, inflow);
+      const Real next = rule(step, std::array{site}, inflow)[0];
       if (to != nullptr) {
         to[site.index] = next;
       } else {

@@ -2,41 +2,57 @@
 
 #include <bit>
 
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/ptx.cuh"
 #include "kernels/physics/neighbourhood.hpp"
 
-// One pass of any seven-point stencil. A block marches a tile along z: each thread keeps a queue
-// of its own cells in registers, and sees its neighbours' through a tile in shared memory.
+// One pass of any seven-point stencil. A block marches a tile along z. The planes ahead stream into
+// shared memory with their halos, and each thread keeps a queue of its own cells in registers.
 
 namespace fdsolve::cuda {
 
 constexpr int tile_threads = 256;
+constexpr int tile_stages = 4;
 
 /// How the planes from `first_plane` to `end_plane` are cut into tiles and runs of planes.
 struct TilePlan {
   Layout layout;
-  int lanes;  ///< Threads along x.
+  Index plane_size;
+  int lane_bits;  ///< A tile has 2 to this many threads along x.
   int tiles_x;
   int tiles_y;
   int run;
   int first_plane;
   int end_plane;
 
-  TilePlan(const Layout& grid, int width, int first, int end)
+  TilePlan(const Layout& grid, int width, int first, int end, int longest_run)
       : layout(grid),
-        lanes(static_cast<int>(
-            std::bit_ceil<unsigned>(std::min(divide_up(grid.cells[0], width), warp_size)))),
-        tiles_x(divide_up(grid.cells[0], lanes * width)),
-        tiles_y(divide_up(grid.cells[1], tile_threads / lanes)),
+        plane_size(grid.plane()),
+        lane_bits(std::bit_width<unsigned>(std::clamp(divide_up(grid.cells[0], width), 4, warp_size) - 1)),
+        tiles_x(divide_up(grid.cells[0], lanes() * width)),
+        tiles_y(divide_up(grid.cells[1], rows())),
         first_plane(first),
         end_plane(end) {
     // Short runs keep neighbouring tiles in step, so that their halos meet in the L2 cache.
     const Index tile_planes = Index{tiles_x} * tiles_y * (end - first);
-    run = static_cast<int>(std::clamp<Index>(tile_planes / (8 * card().multiProcessorCount), 1, 16));
+    run = static_cast<int>(std::clamp<Index>(tile_planes / (16 * card().multiProcessorCount), 1, getenv("FD_RUN") ? atoi(getenv("FD_RUN")) : longest_run));
   }
 
+  FD_INLINE int lanes() const { return 1 << lane_bits; }
+  FD_INLINE int rows() const { return tile_threads >> lane_bits; }
+  /// A plane in shared memory has a slot for each thread, and a halo of them.
+  FD_INLINE int slots() const { return (lanes() + 2) * (rows() + 2); }
+
   Index blocks() const { return Index{tiles_x} * tiles_y * divide_up(end_plane - first_plane, run); }
+
+  /// For the streams of the field and of the kinds.
+  FD_INLINE int stream_bytes(bool reads_kinds) const { return tile_stages * slots() * (reads_kinds ? 20 : 16); }
 };
+
+template <class T>
+FD_DEVICE T& in_shared_memory(int byte) {
+  extern __shared__ uint4 tile_memory[];
+  return *reinterpret_cast<T*>(reinterpret_cast<char*>(tile_memory) + byte);
+}
 
 /// A thread's place in its tile.
 template <int Width>
@@ -45,200 +61,199 @@ struct TileSeat {
   int y;
   int first_plane;
   int end_plane;
-  int lanes;
   int cells;  ///< How many of the thread's cells are in the grid.
-  /// Whether the neighbour on that side is beyond the tile.
-  std::array<bool, 4> at_rim;
-  /// From the thread's first cell to the neighbours beyond the tile.
-  std::array<int, 2> across_x;
-  std::array<Index, 2> across_y;
+  int slot;
+  int row_slots;
+  std::array<int, 2> beside_x;  ///< The cells west and east of the thread's.
+  /// The first threads also load one slot of the halo each; 0 for the others.
+  int halo_slot = 0;
+  int halo_x;
+  int halo_y;
 
-  FD_DEVICE explicit TileSeat(const TilePlan& plan) : lanes(plan.lanes) {
+  FD_DEVICE explicit TileSeat(const TilePlan& plan) : row_slots(plan.lanes() + 2) {
     const Layout& layout = plan.layout;
-    const int block = static_cast<int>(blockIdx.x);
-    const int lane = static_cast<int>(threadIdx.x) % lanes;
-    const int row = static_cast<int>(threadIdx.x) / lanes;
-    const int rows = tile_threads / lanes;
-    x = (block % plan.tiles_x * lanes + lane) * Width;
-    y = block / plan.tiles_x % plan.tiles_y * rows + row;
-    first_plane = plan.first_plane + block / plan.tiles_x / plan.tiles_y * plan.run;
+    const int lane = static_cast<int>(threadIdx.x) & (plan.lanes() - 1);
+    const int row = static_cast<int>(threadIdx.x) >> plan.lane_bits;
+    const unsigned tile_row = blockIdx.x / plan.tiles_x;
+    const unsigned run = tile_row / plan.tiles_y;
+    const int tile_x = static_cast<int>(blockIdx.x - tile_row * plan.tiles_x) * plan.lanes() * Width;
+    const int tile_y = static_cast<int>(tile_row - run * plan.tiles_y) * plan.rows();
+    x = tile_x + lane * Width;
+    y = tile_y + row;
+    first_plane = plan.first_plane + static_cast<int>(run) * plan.run;
     end_plane = std::min(first_plane + plan.run, plan.end_plane);
     cells = y < layout.cells[1] ? std::clamp(layout.cells[0] - x, 0, Width) : 0;
-    at_rim = {lane == 0, lane == lanes - 1 || x + Width >= layout.cells[0], row == 0,
-              row == rows - 1 || y + 1 >= layout.cells[1]};
-    across_x = {layout.fold(0, x - 1) - x, layout.fold(0, x + cells) - x};
-    across_y = {Index{layout.fold(1, y - 1) - y} * layout.pitch,
-                Index{layout.fold(1, y + 1) - y} * layout.pitch};
+    slot = (row + 1) * row_slots + lane + 1;
+    beside_x = {layout.fold_near(0, x - 1), layout.fold_near(0, x + cells)};
+
+    // The halo lies around the part of the tile that is in the grid: two rows, then two columns.
+    const int lanes = std::min(plan.lanes(), divide_up(layout.cells[0] - tile_x, Width));
+    const int rows = std::min(plan.rows(), layout.cells[1] - tile_y);
+    const int in_columns = static_cast<int>(threadIdx.x) - 2 * plan.lanes();
+    const int halo_lane = row < 2 ? lane : in_columns % 2 == 0 ? -1 : lanes;
+    const int halo_row = row == 0 ? -1 : row == 1 ? rows : in_columns / 2;
+    if (row < 2 ? lane < lanes : halo_row < rows) halo_slot = (halo_row + 1) * row_slots + halo_lane + 1;
+    halo_x = layout.fold_near(0, halo_lane < 0 ? tile_x - 1 : tile_x + halo_lane * Width) / Width * Width;
+    halo_y = layout.fold_near(1, tile_y + halo_row);
   }
 };
 
-/// What a thread needs to enter a plane: its cells in the plane above, and those of the plane's
-/// neighbours that are beyond the tile.
+/// Reads a thread's cells and their neighbours from one plane in shared memory.
 template <class T, int Width>
-struct Slice {
-  Pack<T, Width> above;
-  T west;
-  T east;
-  Pack<T, Width> south;
-  Pack<T, Width> north;
-};
-
-/// Reads one array's slices, a plane ahead of their use.
-template <class T, int Width>
-class TileLoader {
- public:
-  FD_DEVICE TileLoader(const Layout& layout, const TileSeat<Width>& seat, const T* data)
-      : layout_(layout), seat_(seat), column_(data + Index{seat.y} * layout.pitch + seat.x) {
-    if (seat.cells > 0) prefetch(seat.first_plane);
-  }
-
-  /// The thread's cells in a plane at most one beyond the grid.
-  FD_DEVICE Pack<T, Width> load(int z) const {
-    if (seat_.cells == 0) return {};
-    if (z < 0) z = layout_.periodic[2] ? layout_.cells[2] - 1 : 0;
-    if (z == layout_.cells[2]) z = layout_.periodic[2] ? 0 : z - 1;
-    return load_pack<Width>(column_ + z * layout_.plane());
-  }
-
-  FD_DEVICE Slice<T, Width> take(int z) {
-    const auto slice = ahead_;
-    if (seat_.cells > 0 && z + 1 < seat_.end_plane) prefetch(z + 1);
-    return slice;
-  }
-
- private:
-  FD_DEVICE void prefetch(int z) {
-    ahead_.above = load(z + 1);
-    const T* own = column_ + z * layout_.plane();
-    if (seat_.at_rim[0]) ahead_.west = own[seat_.across_x[0]];
-    if (seat_.at_rim[1]) ahead_.east = own[seat_.across_x[1]];
-    if (seat_.at_rim[2]) ahead_.south = load_pack<Width>(own + seat_.across_y[0]);
-    if (seat_.at_rim[3]) ahead_.north = load_pack<Width>(own + seat_.across_y[1]);
-  }
-
-  const Layout& layout_;
-  const TileSeat<Width>& seat_;
-  const T* column_;
-  Slice<T, Width> ahead_{};
-};
-
-/// One quantity's z-queue and its view of the shared tile.
-template <class T, int Width>
-class TileQueue {
+class TilePlane {
  public:
   using Cells = Pack<T, Width>;
-  /// Two tiles in turn need only one barrier a plane.
-  using Tiles = std::array<std::array<Cells, tile_threads>, 2>;
+  /// The least that can be copied asynchronously is four bytes.
+  using Slot = Pack<T, std::max<int>(Width, 4 / sizeof(T))>;
+  static constexpr int slot_cells = sizeof(Slot) / sizeof(T);
 
-  FD_DEVICE TileQueue(const TileSeat<Width>& seat, Tiles& tiles, const Cells& below_first,
-                      const Cells& first)
-      : seat_(seat), tiles_(tiles), here_(below_first) {
-    slice_.above = first;
-  }
+  FD_DEVICE TilePlane(const TileSeat<Width>& seat, int start)
+      : own_(start + seat.slot * sizeof(Slot) + within_slot(seat.x)),
+        halo_(start + seat.halo_slot * sizeof(Slot) + within_slot(seat.halo_x)),
+        west_(start + (seat.slot - 1) * sizeof(Slot) + within_slot(seat.beside_x[0])),
+        east_(start + (seat.slot + 1) * sizeof(Slot) + within_slot(seat.beside_x[1])),
+        row_bytes_(seat.row_slots * sizeof(Slot)),
+        cells_(seat.cells) {}
 
-  /// Moves on to plane `z`, and shows the thread's cells to the block.
-  FD_DEVICE void enter(int z, const Slice<T, Width>& slice) {
-    below_ = here_;
-    here_ = slice_.above;
-    slice_ = slice;
-    tiles_[z & 1][threadIdx.x] = here_;
-  }
+  FD_DEVICE Cells& own(int shift) const { return in_shared_memory<Cells>(own_ + shift); }
+  FD_DEVICE Cells& halo(int shift) const { return in_shared_memory<Cells>(halo_ + shift); }
 
-  /// Takes the neighbours' cells, once the whole block has entered the plane.
-  FD_DEVICE void look_around(int z) {
-    const auto& tile = tiles_[z & 1];
-    if (!seat_.at_rim[0]) slice_.west = tile[threadIdx.x - 1].at[Width - 1];
-    if (!seat_.at_rim[1]) slice_.east = tile[threadIdx.x + 1].at[0];
-    if (!seat_.at_rim[2]) slice_.south = tile[threadIdx.x - seat_.lanes];
-    if (!seat_.at_rim[3]) slice_.north = tile[threadIdx.x + seat_.lanes];
-  }
-
-  FD_DEVICE Neighbourhood<T> around(int i) const {
-    const T west = i > 0 ? here_.at[std::max(i - 1, 0)] : slice_.west;
-    const T east = i + 1 < seat_.cells ? here_.at[std::min(i + 1, Width - 1)] : slice_.east;
-    return {here_.at[i],
-            {west, east, slice_.south.at[i], slice_.north.at[i], below_.at[i], slice_.above.at[i]}};
+  /// `here` is what the plane `shift` bytes on holds for the thread.
+  FD_DEVICE std::array<Neighbourhood<T>, Width> around(int shift, const Cells& below, const Cells& here,
+                                                       const Cells& above) const {
+    const T west = in_shared_memory<T>(west_ + shift);
+    const T east = in_shared_memory<T>(east_ + shift);
+    const Cells south = own(shift - row_bytes_);
+    const Cells north = own(shift + row_bytes_);
+    std::array<Neighbourhood<T>, Width> all;
+#pragma unroll
+    for (int i = 0; i < Width; ++i) {
+      all[i] = {here.at[i],
+                {i > 0 ? here.at[std::max(i - 1, 0)] : west,
+                 i + 1 < Width && i + 1 != cells_ ? here.at[std::min(i + 1, Width - 1)] : east, south.at[i],
+                 north.at[i], below.at[i], above.at[i]}};
+    }
+    return all;
   }
 
  private:
-  const TileSeat<Width>& seat_;
-  Tiles& tiles_;
-  Cells below_{};
-  Cells here_;
-  Slice<T, Width> slice_{};
+  FD_DEVICE static int within_slot(int x) { return (x & (slot_cells - 1)) * sizeof(T); }
+
+  int own_;
+  int halo_;
+  int west_;
+  int east_;
+  int row_bytes_;
+  int cells_;
 };
 
-/// An array read straight into its queue.
+/// Streams one array's planes through a ring of stages in shared memory.
 template <class T, int Width>
-struct TileStream {
-  TileLoader<T, Width> loader;
-  TileQueue<T, Width> queue;
+class TileStream : public TilePlane<T, Width> {
+  using Plane = TilePlane<T, Width>;
+  using Slot = typename Plane::Slot;
 
-  FD_DEVICE TileStream(const Layout& layout, const TileSeat<Width>& seat, const T* data)
-      : loader(layout, seat, data),
-        queue(seat, tiles(), loader.load(seat.first_plane - 1), loader.load(seat.first_plane)) {}
+ public:
+  FD_DEVICE TileStream(const TilePlan& plan, const TileSeat<Width>& seat, const T* data, int start)
+      : Plane(seat, start),
+        stage_bytes_(plan.slots() * sizeof(Slot)),
+        own_slot_(ptx::pinned(ptx::shared_address(&in_shared_memory<Slot>(start + seat.slot * sizeof(Slot))))),
+        halo_slot_(own_slot_ + (seat.halo_slot - seat.slot) * sizeof(Slot)),
+        own_(data + Index{seat.y} * plan.layout.pitch + slot_start(seat.x)),
+        halo_(data + Index{seat.halo_y} * plan.layout.pitch + slot_start(seat.halo_x)) {}
 
-  FD_DEVICE void enter(int z) { queue.enter(z, loader.take(z)); }
+  /// Where a plane is, counted from the one below the first.
+  FD_DEVICE int shift(int turn) const { return (turn & (tile_stages - 1)) * stage_bytes_; }
 
-  FD_DEVICE static auto& tiles() {
-    __shared__ typename TileQueue<T, Width>::Tiles shared;
-    return shared;
+  FD_DEVICE void request(int turn, Index plane_start, bool wants_own, bool wants_halo) const {
+    ptx::copy_if(wants_own, own_slot_ + shift(turn), reinterpret_cast<const Slot*>(own_ + plane_start));
+    ptx::copy_if(wants_halo, halo_slot_ + shift(turn), reinterpret_cast<const Slot*>(halo_ + plane_start));
+  }
+
+ private:
+  FD_DEVICE static int slot_start(int x) { return x & ~(Plane::slot_cells - 1); }
+
+  int stage_bytes_;
+  ptx::Address own_slot_;
+  ptx::Address halo_slot_;
+  const T* own_;
+  const T* halo_;
+};
+
+/// The streams of a field and of its kinds, which move on together.
+template <class Real, bool ReadsKinds>
+struct TileStreams {
+  static constexpr int width = pack_width<Real>;
+
+  const TilePlan& plan;
+  const TileSeat<width>& seat;
+  TileStream<Real, width> values;
+  TileStream<Kind, width> kinds;
+
+  FD_DEVICE TileStreams(const TilePlan& its_plan, const TileSeat<width>& its_seat, const Real* field, const Kind* cell_kinds)
+      : plan(its_plan), seat(its_seat), values(plan, seat, field, 0), kinds(plan, seat, cell_kinds, plan.stream_bytes(false)) {
+#pragma unroll
+    for (int turn = 0; turn < tile_stages; ++turn) request(turn);
+  }
+
+  /// Afterwards the thread's own copies have arrived up to `turn - 2`.
+  FD_DEVICE void request(int turn) const {
+    const int z = seat.first_plane - 1 + turn;
+    const Index plane_start = plan.layout.fold_near(2, z) * plan.plane_size;
+    const bool wants_own = z <= seat.end_plane && seat.cells > 0;
+    const bool wants_halo = turn > 0 && z < seat.end_plane && seat.halo_slot > 0;
+    values.request(turn, plane_start, wants_own, wants_halo);
+    if constexpr (ReadsKinds) kinds.request(turn, plane_start, wants_own, wants_halo);
+    ptx::await_copies<tile_stages - 2>();
   }
 };
 
-/// Calls `visit(sites, cells)` in every thread for each plane, with the thread's run of sites
-/// along x, of which the first `cells` are in the grid.
+/// Calls `visit(sites)` for each plane in every thread that has cells in the grid, with its sites
+/// along x. Those past the grid are padding: of kind 0, and at no face.
 template <bool ReadsKinds, class Real, class Visit>
-FD_DEVICE void march_tile(const TilePlan& plan, const Real* field, const Kind* kinds,
-                          const Visit& visit) {
+FD_DEVICE void march_tile(const TilePlan& plan, const Real* field, const Kind* kinds, const Visit& visit) {
   constexpr int width = pack_width<Real>;
   const Layout& layout = plan.layout;
   const TileSeat<width> seat(plan);
-  TileStream<Real, width> values(layout, seat, field);
-  [[maybe_unused]] auto cell_kinds = [&] {
-    if constexpr (ReadsKinds) {
-      return TileStream<Kind, width>(layout, seat, kinds);
-    } else {
-      return nullptr;
-    }
-  }();
-  unsigned faces_xy = 0;  // Four bits a cell.
+  const TileStreams<Real, ReadsKinds> streams(plan, seat, field, kinds);
+  unsigned faces_xy = 0;  // A byte a cell, with the z faces of a cell in the grid set.
 #pragma unroll
   for (int i = 0; i < width; ++i) {
-    faces_xy |= (layout.faces(0, seat.x + i) | layout.faces(1, seat.y)) << (4 * i);
+    if (i < seat.cells) faces_xy |= (layout.faces(0, seat.x + i) | layout.faces(1, seat.y) | 0x30) << (8 * i);
   }
 
+  Pack<Real, width> below = streams.values.own(streams.values.shift(0));
+  Pack<Real, width> here = streams.values.own(streams.values.shift(1));
+  Pack<Kind, width> kinds_below{};
+  Pack<Kind, width> kinds_here{};
+  if constexpr (ReadsKinds) {
+    kinds_below = streams.kinds.own(streams.kinds.shift(0));
+    kinds_here = streams.kinds.own(streams.kinds.shift(1));
+  }
   Index first = layout.index({seat.x, seat.y, seat.first_plane});
-  for (int z = seat.first_plane; z < seat.end_plane; ++z, first += layout.plane()) {
-    values.enter(z);
-    if constexpr (ReadsKinds) cell_kinds.enter(z);
+#pragma unroll 1
+  for (int z = seat.first_plane, turn = 1; z < seat.end_plane; ++z, ++turn, first += plan.plane_size) {
     __syncthreads();
-    values.queue.look_around(z);
-    if constexpr (ReadsKinds) cell_kinds.queue.look_around(z);
-
+    streams.request(turn + tile_stages - 1);
+    if (seat.cells == 0) continue;
+    const unsigned faces = faces_xy & (layout.faces(2, z) | 0x0f) * 0x01010101;
+    const Pack<Real, width> above = streams.values.own(streams.values.shift(turn + 1));
+    const auto values = streams.values.around(streams.values.shift(turn), below, here, above);
+    std::array<Neighbourhood<Kind>, width> cell_kinds{};
+    if constexpr (ReadsKinds) {
+      const Pack<Kind, width> kinds_above = streams.kinds.own(streams.kinds.shift(turn + 1));
+      cell_kinds = streams.kinds.around(streams.kinds.shift(turn), kinds_below, kinds_here, kinds_above);
+      kinds_below = kinds_here;
+      kinds_here = kinds_above;
+    }
     std::array<Site<Real>, width> sites;
 #pragma unroll
     for (int i = 0; i < width; ++i) {
-      const unsigned faces = (faces_xy >> (4 * i) & 15) | layout.faces(2, z);
-      sites[i] = {{seat.x + i, seat.y, z}, first + i, faces, values.queue.around(i), {}};
-      if constexpr (ReadsKinds) sites[i].kinds = cell_kinds.queue.around(i);
+      sites[i] = {{seat.x + i, seat.y, z}, first + i, faces >> (8 * i) & all_sides, values[i], cell_kinds[i]};
     }
-    visit(sites, seat.cells);
-  }
-}
-
-/// Sets `results[i] = result(i)` for a thread's `cells` cells in the grid, and zeroes the rest.
-template <class T, std::size_t Width, class Result>
-FD_DEVICE void fill_cells(std::array<T, Width>& results, int cells, const Result& result) {
-  results = {};
-  if (cells == int{Width}) {  // Without branches between the cells, their look-ups overlap.
-#pragma unroll
-    for (int i = 0; i < int{Width}; ++i) results[i] = result(i);
-    return;
-  }
-#pragma unroll
-  for (int i = 0; i + 1 < int{Width}; ++i) {
-    if (i < cells) results[i] = result(i);
+    visit(sites);
+    below = here;
+    here = above;
   }
 }
 

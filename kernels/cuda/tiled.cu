@@ -1,6 +1,8 @@
 // `kernel: tiled`: one step a pass.
 
-#include "kernels/cuda/sample_queues.cuh"
+#include <utility>
+
+#include "kernels/cuda/sample_march.cuh"
 #include "kernels/cuda/stepper.hpp"
 #include "kernels/physics/rules.hpp"
 
@@ -8,70 +10,58 @@ namespace fdsolve::cuda {
 namespace {
 
 template <class Rule, class Real = typename Rule::Real>
-__global__ void __launch_bounds__(tile_threads, Rule::reads_kinds ? 2 : 3)
+__global__ void __launch_bounds__(tile_threads, is_general<Rule> ? 2 : 3)
     tiled_step(const __grid_constant__ TilePlan plan, const __grid_constant__ Rule rule,
                const Real* from, Real* to, Sum* inflows) {
   constexpr int width = pack_width<Real>;
   follow_previous_kernel();
-  const Kind* kinds = nullptr;
-  if constexpr (Rule::reads_kinds) kinds = rule.kinds;
-  double inflow = 0;
-  march_tile<Rule::reads_kinds>(plan, from, kinds, [&](const auto& sites, int cells) {
-    if (cells == 0) return;
-    Pack<Real, width> next;
-    fill_cells(next.at, cells, [&](int i) { return rule(0, sites[i], inflow); });
-    store_pack(to + sites[0].index, next);
-  });
-  add_to_block_slot(inflow, inflows);
-}
-
-template <class Real>
-__global__ void __launch_bounds__(tile_threads, 2)
-    general_step(const __grid_constant__ TilePlan plan, const __grid_constant__ GeneralRule<Real> rule,
-                 const Real* from, Real* to, Sum* inflows) {
-  constexpr int width = pack_width<Real>;
-  follow_previous_kernel();
-  const TileSeat<width> seat(plan);
-  SampleQueues<Real> queues(plan.layout, seat, rule, from);
-  double inflow = 0;
-  Index first = plan.layout.index({seat.x, seat.y, seat.first_plane});
-  for (int z = seat.first_plane; z < seat.end_plane; ++z, first += plan.layout.plane()) {
-    queues.enter(z);
-    if (seat.cells == 0) continue;
-    Pack<Real, width> next{};
-#pragma unroll
-    for (int i = 0; i < width; ++i) {
-      if (i < seat.cells) next.at[i] = rule(queues.around(i, z, first), inflow);
+  if constexpr (is_general<Rule>) {
+    const TileSeat<width> seat(plan);
+    add_to_block_slot(SampleMarch<Real>(plan, seat, rule, from).run(to), inflows);
+  } else {
+    Real inflow = 0;
+    if constexpr (Rule::reads_kinds) {
+      std::array<Real, width> floors{};
+      bool is_first = true;
+      march_tile<true>(plan, from, rule.kinds, [&](const auto& sites) {
+        if (std::exchange(is_first, false)) floors = rule.floors(sites);
+        store_pack(to + sites[0].index, Pack<Real, width>{rule(0, sites, inflow, floors)});
+      });
+    } else {
+      march_tile<false>(plan, from, nullptr, [&](const auto& sites) {
+        store_pack(to + sites[0].index, Pack<Real, width>{rule(0, sites, inflow)});
+      });
     }
-    store_pack(to + first, next);
+    add_to_block_slot(inflow, inflows);
   }
-  add_to_block_slot(inflow, inflows);
 }
 
 template <class Rule, class Real = typename Rule::Real>
 class TiledStepper final : public Stepper<Rule> {
+  /// Short runs suit memory, and long ones a rule with much to work out.
+  static constexpr int longest_run = std::is_same_v<Rule, UniformRule<Real>> ? 64 / sizeof(Real) : 32;
+
  public:
   explicit TiledStepper(const Layout& layout)
-      : plan_(layout, pack_width<Real>, 0, layout.cells[2]) {}
+      : plan_(layout, pack_width<Real>, 0, layout.cells[2], longest_run), shape_{.blocks = plan_.blocks(), .threads = tile_threads, .overlaps = true} {
+    if constexpr (is_general<Rule>) {
+      shape_.shared_bytes = SampleMarch<Real>::shared_bytes(plan_);
+    } else {
+      shape_.shared_bytes = plan_.stream_bytes(Rule::reads_kinds);
+    }
+    allow_shared_memory(tiled_step<Rule>);
+  }
 
   Kernel kernel() const override { return Kernel::tiled; }
   int depth(Index /*remaining*/) const override { return 1; }
 
   void pass(const Rule& rule, int /*steps*/, const Real* from, Real* to, Tally& inflow) override {
-    launch(step_kernel(), {.blocks = plan_.blocks(), .threads = tile_threads, .overlaps = true},
-           plan_, rule, from, to, inflow.slots(plan_.blocks()));
+    launch(tiled_step<Rule>, shape_, plan_, rule, from, to, inflow.slots(shape_.blocks));
   }
 
  private:
-  static auto step_kernel() {
-    if constexpr (is_general<Rule>) {
-      return general_step<Real>;
-    } else {
-      return tiled_step<Rule>;
-    }
-  }
-
   TilePlan plan_;
+  LaunchShape shape_;
 };
 
 }  // namespace

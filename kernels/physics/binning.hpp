@@ -10,9 +10,9 @@ namespace fdsolve {
 /// adds a fraction from 0 to 1 in units of 2^-43.
 constexpr int payload_bits = 43;
 
-/// Rounds a number from 0 to 2^51 to an integer in one addition.
-FD_INLINE std::uint64_t nearest_integer(double value) {
-  return std::bit_cast<std::uint64_t>(value + 0x1p52) & ((std::uint64_t{1} << 52) - 1);
+/// `value * scale`, from 0 to 2^51, rounded to an integer by the addition of 2^52.
+FD_INLINE std::uint64_t nearest_integer(double value, double scale = 1) {
+  return std::bit_cast<std::uint64_t>(std::fma(value, scale, 0x1p52)) & ((std::uint64_t{1} << 52) - 1);
 }
 
 struct BinEntry {
@@ -26,21 +26,28 @@ template <class Real>
 struct Binning {
   int bins;
   const Real* edges;
-  Real low;
-  Real high;
+  double reference;  ///< Of the keys.
+  Real stored_low;
   Real bins_per_unit;
-  Real doubt;  ///< How far, in bins, rounding can put the first guess off.
+  Real sure_within;  ///< A guess this near a bin's middle, in bins, is right despite rounding.
 
-  FD_INLINE int slot(Real key) const {
-    if (key < low) return 0;
-    if (key > high) return bins + 1;
-    const Real position = (key - low) * bins_per_unit;
-    const Real whole = std::floor(position);
-    int bin = std::min(static_cast<int>(whole), bins - 1);
-    if (!(std::fabs(position - whole - Real{0.5}) < Real{0.5} - doubt)) {
-      while (bin > 0 && key < edges[bin]) --bin;
-      while (bin + 1 < bins && key >= edges[bin + 1]) ++bin;
-    }
+  FD_INLINE int slot(Real stored) const {
+    // Adding this leaves the nearest integer in the low bits, without a slow conversion.
+    constexpr Real shifter = Real{1.5} / std::numeric_limits<Real>::epsilon();
+    using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+    const Real position = std::fma(stored - stored_low, bins_per_unit, Real{-0.5});
+    const Real shifted = position + shifter;
+    const Bits guess = std::bit_cast<Bits>(shifted) - std::bit_cast<Bits>(shifter);
+    if (guess < static_cast<Bits>(bins) && std::fabs(position - (shifted - shifter)) < sure_within) return static_cast<int>(guess) + 1;
+    return search(stored, guess < static_cast<Bits>(bins) ? static_cast<int>(guess) : position > 0 ? bins - 1 : 0);
+  }
+
+  FD_RARE int search(Real stored, int bin) const {
+    const auto key = static_cast<Real>(reference + stored);
+    if (key < edges[0]) return 0;
+    if (key > edges[bins]) return bins + 1;
+    while (key < edges[bin]) --bin;
+    while (bin + 1 < bins && key >= edges[bin + 1]) ++bin;
     return bin + 1;
   }
 };
@@ -56,7 +63,6 @@ struct HistogramJob {
   bool is_plain;
   Binning<Real> binning;
   const Real* keys;
-  double key_reference;
   const Real* values;
   double lowest_value;  ///< As stored.
   double value_scale;   ///< Takes the values' range to 2^43.
@@ -65,14 +71,8 @@ struct HistogramJob {
   /// Volumes span many orders, so a second pass sums what the first rounded away.
   bool is_remainder;
 
-  FD_INLINE int slot(Real key) const {
-    return binning.slot(key_reference == 0 ? key : static_cast<Real>(key_reference + key));
-  }
-
-  FD_INLINE double scaled(Real value) const { return (value - lowest_value) * value_scale; }
-
   FD_INLINE BinEntry plain_entry(Real key, Real value) const {
-    return {slot(key), nearest_integer(scaled(value))};
+    return {binning.slot(key), nearest_integer(value - lowest_value, value_scale)};
   }
 
   FD_INLINE BinEntry entry(const Cell& cell) const {
@@ -81,9 +81,9 @@ struct HistogramJob {
     if (payload == Payload::value) return plain_entry(keys[index], values[index]);
     constexpr double unit = 0x1p43;
     const double amount = body.grid.volume(cell) * volume_scale *
-                          (payload == Payload::volume ? unit : scaled(values[index]));
+                          (payload == Payload::volume ? unit : (values[index] - lowest_value) * value_scale);
     const double whole = std::floor(amount);
-    return {slot(keys[index]), nearest_integer(is_remainder ? (amount - whole) * unit : whole)};
+    return {binning.slot(keys[index]), nearest_integer(is_remainder ? (amount - whole) * unit : whole)};
   }
 };
 

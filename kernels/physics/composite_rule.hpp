@@ -25,11 +25,11 @@ struct CompositeRule {
   const Pair* pairs;  ///< [kind][kind]
   KindHeat<Real> heat;
 
-  FD_INLINE Real conductance(int axis, int lower, int upper) const {
-    return look_up((pairs + lower * kind_count)[upper].conductance[axis]);
+  FD_INLINE Real conductance(int axis, unsigned first, unsigned second) const {
+    return look_up(pairs[first * kind_count + second].conductance[axis]);
   }
 
-  FD_INLINE Real rate(int kind) const { return look_up(pairs[kind * kind_count].rate); }
+  FD_INLINE Real rate(unsigned kind) const { return look_up(pairs[kind * kind_count].rate); }
 
   /// Both cells at a face take the same difference, so what one gains the other loses.
   FD_INLINE static Real from_below(Real conductance, Real below, Real centre) {
@@ -48,21 +48,52 @@ struct CompositeRule {
     return std::fma(rate, sum, centre);
   }
 
-  FD_INLINE Real operator()(int step, const Site<Real>& site, double& inflow) const {
-    const int kind = site.kinds.centre;
-    std::array<Real, side_count> faces;
+  /// The conductances below some cells in a row.
+  template <std::size_t Count>
+  FD_INLINE std::array<Real, Count> floors(const std::array<Site<Real>, Count>& sites) const {
+    std::array<Real, Count> below{};
     FD_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      faces[2 * axis] = conductance(axis, site.kinds.beside[2 * axis], kind);
-      faces[2 * axis + 1] = conductance(axis, kind, site.kinds.beside[2 * axis + 1]);
+    for (std::size_t i = 0; i < Count; ++i) below[i] = conductance(2, sites[i].kinds.centre, sites[i].kinds.beside[4]);
+    return below;
+  }
+
+  /// The next values of those cells.
+  template <std::size_t Count>
+  FD_INLINE std::array<Real, Count> operator()(int step, const std::array<Site<Real>, Count>& sites, Real& inflow) const {
+    std::array<Real, Count> below = floors(sites);
+    return (*this)(step, sites, inflow, below);
+  }
+
+  /// For a march along z: takes the cells' `floors`, and leaves those of the cells above them.
+  template <std::size_t Count>
+  FD_INLINE std::array<Real, Count> operator()(int step, const std::array<Site<Real>, Count>& sites, Real& inflow,
+                                               std::array<Real, Count>& below) const {
+    std::array<Real, Count> next{};
+    int highest = 0;
+    FD_UNROLL
+    for (const Site<Real>& site : sites) highest = std::max<int>(highest, site.kinds.centre);
+    if (highest >= heat.first_heated) {
+      FD_UNROLL
+      for (std::size_t i = 0; i < Count; ++i) {
+        next[i] = heat(step, sites[i].kinds.centre, sites[i].index, sites[i].values.centre);
+        inflow += next[i];
+      }
     }
-    Real sum = from_below(faces[4], site.values.beside[4], site.values.centre);
-    if (kind >= heat.first_heated) {
-      const Real gained = heat(step, kind, site.index, site.values.centre);
-      sum += gained;
-      inflow += gained;
+    std::array<Real, side_count> faces{};
+    FD_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      const Site<Real>& site = sites[i];
+      FD_UNROLL
+      for (int side = 0; side < side_count; ++side) {
+        if (side == 4) continue;
+        const bool is_known = i > 0 && side == 0;
+        faces[side] = is_known ? faces[1] : conductance(axis_of(side), site.kinds.centre, site.kinds.beside[side]);
+      }
+      faces[4] = below[i];
+      below[i] = faces[5];
+      next[i] = finish(from_below(faces[4], site.values.beside[4], site.values.centre) + next[i], site.values, faces, rate(site.kinds.centre));
     }
-    return finish(sum, site.values, faces, rate(kind));
+    return next;
   }
 };
 

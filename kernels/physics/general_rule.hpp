@@ -12,11 +12,16 @@ template <class RealType>
 struct GeneralRule {
   using Real = RealType;
 
-  struct MaterialEntry {
-    int first_segment;
+  struct alignas(4 * sizeof(Real)) MaterialEntry {
     /// The conductivity along each axis over the largest; negative if that changes on heating.
     std::array<Real, 3> anisotropy;
     Real rate;  ///< The step over the base capacity.
+    int first_segment;
+  };
+
+  struct alignas(8) KindEntry {
+    int material;  ///< Voids are material 0, which conducts nothing.
+    int first_segment;
   };
 
   struct Sample {
@@ -36,13 +41,12 @@ struct GeneralRule {
   };
 
   const Kind* kinds;
-  const Kind* material_of_kind;  ///< Voids are material 0, which conducts nothing.
+  const KindEntry* kind_entries;
   const MaterialEntry* materials;
   const CurveSegment<Real>* segments;
   int material_count;
   const Real* contact_resistance;  ///< [material][material]
-  /// Valid from position -1 to the one past the last, as the axis wraps or stops.
-  std::array<const Spacing<Real>*, 3> spacing;
+  std::array<AxisSpacing<Real>, 3> spacing;
   KindHeat<Real> heat;  ///< Per volume.
 
   FD_INLINE MaterialCurve<Real> curve(int material) const {
@@ -50,40 +54,41 @@ struct GeneralRule {
   }
 
   FD_INLINE Sample sample(Real state, Kind kind) const {
-    const Kind material = look_up(material_of_kind[kind]);
-    const auto& segment = curve(material).at_state(state);
+    const KindEntry entry = kind_entries[kind];
+    const CurveSegment<Real> segment = MaterialCurve<Real>{segments + entry.first_segment}.at_state(state);
     const Real rise = segment.rise(state);
-    return {look_up(segment.start_temperature) + rise,
-            std::fma(look_up(segment.largest_slope), rise, look_up(segment.largest_conductivity)),
-            material};
+    return {segment.start_temperature + rise, std::fma(segment.largest_slope, rise, segment.largest_conductivity),
+            static_cast<Kind>(entry.material)};
   }
 
   /// `inflow` is in watts.
   FD_INLINE Real operator()(const Surroundings& site, double& inflow) const {
     const int material = site.material.centre;
-    if (material == 0) return site.state;
+    const MaterialEntry own = materials[material];
     const Real temperature = site.temperature.centre;
+    bool is_plain = own.anisotropy[0] >= 0;
+    FD_UNROLL
+    for (const Kind other : site.material.beside) is_plain &= other == material;
     Real sum = 0;
     FD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const Spacing<Real>& here = spacing[axis][site.cell[axis]];
-      const Real anisotropy = look_up(materials[material].anisotropy[axis]);
-      Real flux = 0;
+      const std::array<Real, 2> conduction = look_up_pair(spacing[axis][site.cell[axis]].conduction);
+      Real along = 0;
       FD_UNROLL
-      for (int upper = 0; upper < 2; ++upper) {
-        const int side = 2 * axis + upper;
-        const int other = site.material.beside[side];
-        Real conductance = 0;
-        if (other == material && anisotropy >= 0) {
-          conductance = mean_conductance(site.conductivity.centre, site.conductivity.beside[side],
-                                         anisotropy * look_up(here.inverse_gap[upper]));
-        } else if (other != 0) {
-          conductance = looked_up_conductance(axis, site.cell[axis], upper, material, temperature,
-                                              other, site.temperature.beside[side]);
-        }
-        flux = std::fma(conductance, site.temperature.beside[side] - temperature, flux);
+      for (int side = 2 * axis; side < 2 * axis + 2; ++side) {
+        along = std::fma(site.conductivity.centre + site.conductivity.beside[side],
+                         conduction[side % 2] * (site.temperature.beside[side] - temperature), along);
       }
-      sum = std::fma(flux, look_up(here.inverse_width), sum);
+      sum = std::fma(own.anisotropy[axis], along, sum);
+    }
+    if (!is_plain) {
+      sum = 0;
+      FD_UNROLL
+      for (int side = 0; side < side_count; ++side) {
+        if (material == 0 || site.material.beside[side] == 0) continue;
+        sum += across(side, site.cell[axis_of(side)], {temperature, site.conductivity.centre, site.material.centre},
+                      {site.temperature.beside[side], site.conductivity.beside[side], site.material.beside[side]});
+      }
     }
     if (site.kind >= heat.first_heated) {
       const Real gained = heat(0, site.kind, site.index, temperature);
@@ -93,18 +98,26 @@ struct GeneralRule {
       for (int axis = 0; axis < 3; ++axis) power *= look_up(spacing[axis][site.cell[axis]].width);
       inflow += power;
     }
-    return std::fma(look_up(materials[material].rate), sum, site.state);
+    return std::fma(own.rate, sum, site.state);
   }
 
  private:
-  FD_INLINE Real looked_up_conductance(int axis, int position, int upper, int material,
-                                       Real temperature, int other, Real other_temperature) const {
-    const Spacing<Real>* here = spacing[axis] + position;
-    const Real own = curve(material).conductivity(axis, temperature);
-    const Real beyond = curve(other).conductivity(axis, other_temperature);
-    if (other == material) return mean_conductance(own, beyond, look_up(here->inverse_gap[upper]));
-    return series_conductance(own, look_up(here->width), beyond, look_up(here[2 * upper - 1].width),
-                              look_up(contact_resistance[material * material_count + other]));
+  /// W/m^3 through one face of a cell that is not inside a single material.
+  FD_INLINE Real across(int side, int position, const Sample& own, const Sample& other) const {
+    const int axis = axis_of(side);
+    const auto along_axis = [&](const Sample& sample) {
+      const Real anisotropy = look_up(materials[sample.material].anisotropy[axis]);
+      return anisotropy >= 0 ? anisotropy * sample.conductivity : curve(sample.material).conductivity(axis, sample.temperature);
+    };
+    const Spacing<Real>* here = &spacing[axis][position];
+    const Real first = along_axis(own);
+    const Real second = along_axis(other);
+    const Real conductance =
+        own.material == other.material
+            ? mean_conductance(first, second, look_up(here->inverse_gap[side % 2]))
+            : series_conductance(first, look_up(here->width), second, look_up(here[is_upper(side) ? 1 : -1].width),
+                                 look_up(contact_resistance[own.material * material_count + other.material]));
+    return conductance * (other.temperature - own.temperature) * look_up(here->inverse_width);
   }
 };
 

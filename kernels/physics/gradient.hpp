@@ -14,43 +14,53 @@ struct Gradient {
   const Real* field;
   const Kind* kinds;  ///< Null if there are no voids.
   int first_solid;
-  std::array<const Spacing<Real>*, 3> spacing;
+  std::array<AxisSpacing<Real>, 3> spacing;
 
-  FD_INLINE std::array<Real, 3> operator()(const Site<Real>& site, bool has_voids) const {
+  /// What is written for some cells in a row: the three components, which are not numbers in a
+  /// void, or the length, which is 0 there.
+  template <int Components, std::size_t Count>
+  FD_INLINE auto results(const std::array<Site<Real>, Count>& sites, bool has_voids) const {
+    unsigned any_closed = 0;
+    FD_UNROLL
+    for (const Site<Real>& site : sites) any_closed |= closed_sides(site, has_voids);
+    std::array<std::array<Real, Components>, Count> all{};
+    if (any_closed == 0) {
+      FD_UNROLL
+      for (std::size_t i = 0; i < Count; ++i) all[i] = result<Components>(sites[i], 0, has_voids);
+    } else {
+      FD_UNROLL
+      for (std::size_t i = 0; i < Count; ++i) all[i] = result<Components>(sites[i], closed_sides(sites[i], has_voids), has_voids);
+    }
+    return all;
+  }
+
+ private:
+  FD_INLINE unsigned closed_sides(const Site<Real>& site, bool has_voids) const {
+    unsigned closed = site.faces;
+    FD_UNROLL
+    for (int side = 0; side < side_count; ++side) {
+      if (has_voids && site.kinds.beside[side] < first_solid) closed |= 1U << side;
+    }
+    return closed;
+  }
+
+  template <int Components>
+  FD_INLINE std::array<Real, Components> result(const Site<Real>& site, unsigned closed, bool has_voids) const {
     std::array<Real, 3> slope{};
     FD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      std::array<bool, 2> usable{};
-      FD_UNROLL
-      for (int upper = 0; upper < 2; ++upper) {
-        const int side = 2 * axis + upper;
-        usable[upper] =
-            !has_side(site.faces, side) && (!has_voids || site.kinds.beside[side] >= first_solid);
-      }
       const Spacing<Real>& here = spacing[axis][site.cell[axis]];
-      const auto& weight = usable[0] && usable[1] ? here.central : here.inverse_gap;
-      const Real below = usable[0] ? site.values.centre - site.values.beside[2 * axis] : 0;
-      const Real above = usable[1] ? site.values.beside[2 * axis + 1] - site.values.centre : 0;
-      slope[axis] = std::fma(look_up(weight[0]), below, look_up(weight[1]) * above);
+      const auto weight = look_up_pair((closed >> (2 * axis) & 3) == 0 ? here.central : here.inverse_gap);
+      const Real below = has_side(closed, 2 * axis) ? 0 : site.values.centre - site.values.beside[2 * axis];
+      const Real above = has_side(closed, 2 * axis + 1) ? 0 : site.values.beside[2 * axis + 1] - site.values.centre;
+      slope[axis] = std::fma(weight[0], below, weight[1] * above);
     }
-    return slope;
-  }
-
-  FD_INLINE bool is_void(const Site<Real>& site, bool has_voids) const {
-    return has_voids && site.kinds.centre < first_solid;
-  }
-
-  /// What is written for a cell: the three components, not numbers in a void, or the length, which
-  /// is 0 there.
-  template <int Components>
-  FD_INLINE std::array<Real, Components> result(const Site<Real>& site, bool has_voids) const {
-    const std::array<Real, 3> slope = (*this)(site, has_voids);
+    const bool is_void = has_voids && site.kinds.centre < first_solid;
     if constexpr (Components == 3) {
       constexpr Real missing = std::numeric_limits<Real>::quiet_NaN();
-      return is_void(site, has_voids) ? std::array<Real, 3>{missing, missing, missing} : slope;
+      return is_void ? std::array<Real, 3>{missing, missing, missing} : slope;
     } else {
-      if (is_void(site, has_voids)) return {0};
-      return {std::sqrt(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2])};
+      return {is_void ? 0 : std::sqrt(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2])};
     }
   }
 };

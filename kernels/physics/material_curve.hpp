@@ -12,14 +12,16 @@ namespace fdsolve {
 /// The solver's state is the enthalpy over the material's base capacity, counted so that it equals
 /// the temperature below the first knot. With a constant capacity the two are the same.
 template <class Real>
-struct CurveSegment {
-  Real end_state;
+struct alignas(4 * sizeof(Real)) CurveSegment {
+  // The step needs only these, which lie together to be loaded together.
   Real start_state;
   Real start_temperature;
   Real warming;    ///< Degrees per unit of state at the start; 0 while melting at one temperature.
   Real curvature;  ///< Twice the capacity's slope, times `warming` squared.
   Real largest_conductivity;
   Real largest_slope;
+  Real end_state;
+
   Real end_temperature;
   std::array<Real, 3> conductivity;
   std::array<Real, 3> conductivity_slope;
@@ -27,11 +29,10 @@ struct CurveSegment {
   Real end_liquid;
 
   FD_INLINE Real rise(Real state) const {
-    const Real gained = state - look_up(start_state);
-    const Real linear = gained * look_up(warming);
-    const Real bend = look_up(curvature);
-    if (bend == 0) return linear;
-    return 2 * linear / (1 + std::sqrt(std::fma(bend, gained, Real{1})));
+    const Real gained = state - start_state;
+    const Real linear = gained * warming;
+    if (curvature == 0) return linear;
+    return 2 * linear / (1 + std::sqrt(std::fma(curvature, gained, Real{1})));
   }
 };
 

@@ -56,4 +56,15 @@ FD_INLINE T look_up(const T& entry) {
 #endif
 }
 
+/// The same for two values in one load. They must be aligned to their joint size.
+template <class Real>
+FD_INLINE std::array<Real, 2> look_up_pair(const std::array<Real, 2>& pair) {
+#ifdef __CUDA_ARCH__
+  const auto both = __ldg(reinterpret_cast<const std::conditional_t<sizeof(Real) == 4, float2, double2>*>(&pair));
+  return {both.x, both.y};
+#else
+  return pair;
+#endif
+}
+
 }  // namespace fdsolve

@@ -61,18 +61,28 @@ struct UniformRule {
   /// Kernels tally the second term; the first does not depend on the field.
   FD_INLINE Real face_loss(int side) const { return weight[side] * (1 - ghost_scale[side]); }
 
-  FD_INLINE Real operator()(int step, const Site<Real>& site, double& inflow) const {
-    const Real centre = site.values.centre;
-    auto beside = site.values.beside;
-    if (site.faces != 0) {
+  /// The next values of some cells in a row.
+  template <std::size_t Count>
+  FD_INLINE std::array<Real, Count> operator()(int step, std::array<Site<Real>, Count> sites, Real& inflow) const {
+    unsigned any_faces = 0;
+    FD_UNROLL
+    for (const Site<Real>& site : sites) any_faces |= site.faces;
+    if (any_faces != 0) {
       FD_UNROLL
       for (int side = 0; side < side_count; ++side) {
-        if (!has_side(site.faces, side)) continue;
-        beside[side] = ghost(step, side).of(centre);
-        inflow -= face_loss(side) * centre;
+        if (!has_side(any_faces, side)) continue;
+        FD_UNROLL
+        for (auto& [cell, index, faces, values, kinds] : sites) {
+          if (!has_side(faces, side)) continue;
+          values.beside[side] = ghost(step, side).of(values.centre);
+          inflow -= face_loss(side) * values.centre;
+        }
       }
     }
-    return weigh(step, {centre, beside});
+    std::array<Real, Count> next{};
+    FD_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) next[i] = weigh(step, sites[i].values);
+    return next;
   }
 };
 

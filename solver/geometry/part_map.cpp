@@ -183,7 +183,7 @@ void PartMap::spell_out() {
 PartMap paint_parts(const Case& spec) {
   const Grid& grid = spec.grid;
   PartMap map;
-  map.layout = Layout::padded(grid.cells(), grid.periodic, static_cast<int>(16 / bytes_of(spec.compute.precision)));
+  map.layout = Layout::padded(grid.cells(), grid.periodic);
   for (const std::string& name : spec.voids) map.parts.push_back({.name = name});
   map.first_solid = static_cast<int>(map.parts.size());
   if (spec.geometry.empty()) {

@@ -95,18 +95,21 @@ Spacings<Real>::Spacings(const Grid& grid, Device device) {
   const Layout layout{grid.cells(), grid.periodic, 0};
   for (int axis = 0; axis < 3; ++axis) {
     const auto width = [&](int position) { return grid.axes[axis].widths()[layout.fold(axis, position)]; };
+    const bool is_even = grid.axes[axis].is_even();
     std::vector<Spacing<Real>> table;
-    for (int position = -1; position <= layout.cells[axis]; ++position) {
+    for (int position = -1; position <= (is_even ? 1 : layout.cells[axis] + 3); ++position) {
       const double own = width(position);
       const double below = (own + width(position - 1)) / 2;
       const double above = (own + width(position + 1)) / 2;
       const auto real = [](double value) { return static_cast<Real>(value); };
       table.push_back({{real(1 / below), real(1 / above)},
                        {real(above / (below * (below + above))), real(below / (above * (below + above)))},
+                       {real(0.5 / (below * own)), real(0.5 / (above * own))},
                        real(1 / own),
                        real(own)});
     }
     axes_[axis] = Buffer<Spacing<Real>>(device, table);
+    view_[axis] = {axes_[axis].data() + 1, is_even ? 0 : -1};
   }
 }
 

@@ -42,17 +42,16 @@ class Body {
   BodyView view_{};
 };
 
-/// The distances along each axis in a stencil's precision, from position -1 on.
+/// The distances along each axis in a stencil's precision.
 template <class Real>
 class Spacings {
  public:
   Spacings(const Grid& grid, Device device);
 
-  std::array<const Spacing<Real>*, 3> view() const {
-    return {axes_[0].data() + 1, axes_[1].data() + 1, axes_[2].data() + 1};
-  }
+  const std::array<AxisSpacing<Real>, 3>& view() const { return view_; }
 
  private:
+  std::array<AxisSpacing<Real>, 3> view_{};
   std::array<Buffer<Spacing<Real>>, 3> axes_;
 };
 

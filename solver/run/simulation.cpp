@@ -65,7 +65,7 @@ Device choose_device(const Case& spec) {
 
   const Cell cells = spec.grid.cells();
   const auto real = static_cast<double>(bytes_of(spec.compute.precision));
-  const Layout layout = Layout::padded(cells, {}, static_cast<int>(16 / real));
+  const Layout layout = Layout::padded(cells, {});
   const double size = static_cast<double>(layout.plane()) * cells[2];
   double stepping = (spec.compute.kernel == Kernel::texture ? 4 : 2) * real + 1;
   double written = spec.output.writes_fields ? real + 1 : 0;

@@ -17,13 +17,13 @@ CurveSegment<Real> relative(const CurveSegment<double>& segment, bool is_first, 
   const auto real = [](double value) { return static_cast<Real>(value); };
   // A material's first segment is the identity from any start, and exactly so from 0.
   const double start_shift = is_first ? 0 : reference;
-  return {real(segment.end_state - reference),
-          real(segment.start_state - start_shift),
+  return {real(segment.start_state - start_shift),
           real(segment.start_temperature - start_shift),
           real(segment.warming),
           real(segment.curvature),
           real(segment.largest_conductivity),
           real(segment.largest_slope),
+          real(segment.end_state - reference),
           real(segment.end_temperature - reference),
           narrow<Real>(segment.conductivity),
           narrow<Real>(segment.conductivity_slope),
@@ -35,6 +35,7 @@ template <class Real>
 class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
   using Base = RunnerOf<GeneralRule<Real>>;
   using Entry = typename GeneralRule<Real>::MaterialEntry;
+  using KindEntry = typename GeneralRule<Real>::KindEntry;
   using Base::problem;
   using Base::rule;
 
@@ -49,11 +50,17 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
         segments_(problem.device(), problem.body().segments().size()),
         entries_(1) {
     for (const Material& material : problem.spec().materials) {
-      entries_.push_back({problem.body().materials()[entries_.size()].first_segment,
-                          narrow<Real>(material.anisotropy().value_or(Point{-1, -1, -1})), 0});
+      entries_.push_back({narrow<Real>(material.anisotropy().value_or(Point{-1, -1, -1})), 0,
+                          problem.body().materials()[entries_.size()].first_segment});
     }
+    std::vector<KindEntry> kinds;
+    for (const CellKind& kind : problem.plan().kinds) {
+      const int material = problem.body().parts()[kind.part].material + 1;
+      kinds.push_back({material, entries_[material].first_segment});
+    }
+    kinds_ = Buffer<KindEntry>(problem.device(), kinds);
     const BodyView& body = problem.body().view();
-    rule = {body.cells.kinds, body.cells.material_of_kind, materials_.data(), segments_.data(),
+    rule = {body.cells.kinds, kinds_.data(), materials_.data(), segments_.data(),
             body.material_count, contacts_.data(), spacings_.view(), {}};
   }
 
@@ -80,6 +87,7 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
   KindHeatTable<Real> heat_;
   Spacings<Real> spacings_;
   Buffer<Real> contacts_;
+  Buffer<KindEntry> kinds_;
   Buffer<Entry> materials_;
   Buffer<CurveSegment<Real>> segments_;
   std::vector<Entry> entries_;

@@ -29,7 +29,7 @@ template <class Rule, class Real = typename Rule::Real>
 class Trial {
  public:
   Trial(Device device, const Cell& cells, unsigned seed)
-      : layout(Layout::padded(cells, {(seed & 2) != 0, (seed & 4) != 0, (seed & 8) != 0}, 16 / sizeof(Real))),
+      : layout(Layout::padded(cells, {(seed & 2) != 0, (seed & 4) != 0, (seed & 8) != 0})),
         device_(device),
         random_(device, layout, seed),
         after_{random_cells<Real>(layout, seed)},
@@ -41,8 +41,9 @@ class Trial {
       std::vector<Real> next(layout.size());
       inflows_[step + 1] = inflows_[step];
       for_each_cell(layout, [&](const Cell& cell) {
-        next[layout.index(cell)] =
-            host.rule(step, gather_site(layout, after_[step].data(), kinds, cell), inflows_[step + 1]);
+        Real inflow = 0;
+        next[layout.index(cell)] = host.rule(step, std::array{gather_site(layout, after_[step].data(), kinds, cell)}, inflow)[0];
+        inflows_[step + 1] += inflow;
       });
       after_.push_back(next);
     }
@@ -118,7 +119,7 @@ TEST_CASE_TEMPLATE("every form of the fused GPU kernel gives those bits", Rule, 
 
 TEST_CASE("the texture kernel refuses a grid past the card's limits") {
   if (!has_gpu()) return;
-  const std::string why = why_unfit(Device::cuda, Kernel::texture, Layout::padded({100000, 2, 2}, {}, 2));
+  const std::string why = why_unfit(Device::cuda, Kernel::texture, Layout::padded({100000, 2, 2}, {}));
   CHECK(why.find("100000") != std::string::npos);
 }
 #endif

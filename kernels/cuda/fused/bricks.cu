@@ -1,6 +1,8 @@
 // Fused steps for small grids, where a march along z would be mostly start-up. Each multiprocessor
 // takes one brick of the grid, with its halo, through all the steps in shared memory.
 
+#include <utility>
+
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/stepper.hpp"
 #include "kernels/physics/rules.hpp"
@@ -40,7 +42,7 @@ std::optional<BrickPlan> plan_bricks(const Layout& layout, int depth) {
         plan.window[axis] = plan.size[axis] + depth * (layout.periodic[axis] ? 2 : std::min(plan.counts[axis] - 1, 2));
       }
       const bool fits = Index{plan.window[0]} * plan.window[1] <= most_threads &&
-                        shared_bytes<Rule>(plan) + 1024 <= card().sharedMemPerBlockOptin;
+                        std::cmp_less_equal(shared_bytes<Rule>(plan), shared_memory_room());
       if (fits && (!best || plan.work() < best->work())) best = plan;
     }
   }
@@ -61,6 +63,43 @@ FD_DEVICE Box brick_with_halo(const BrickPlan& plan, int halo) {
   }
   return box;
 }
+
+/// A rule for one column and step. Its sites name only their z faces.
+template <class Rule, class Real = typename Rule::Real>
+struct ColumnRule {
+  const Rule& rule;
+  int step;
+
+  FD_DEVICE ColumnRule(const Rule& its_rule, int its_step, unsigned /*faces*/) : rule(its_rule), step(its_step) {}
+  FD_DEVICE Real operator()(const Site<Real>& site, Real& inflow) const { return rule(step, std::array{site}, inflow)[0]; }
+};
+
+/// Most warps have a column at some face. So all take ghosts, which away from faces change nothing.
+template <class Real>
+struct ColumnRule<UniformRule<Real>, Real> {
+  using Ghost = typename UniformRule<Real>::Ghost;
+
+  const UniformRule<Real>& rule;
+  int step;
+  std::array<Ghost, 4> ghosts;
+  Real loss = 0;
+
+  FD_DEVICE ColumnRule(const UniformRule<Real>& its_rule, int its_step, unsigned faces) : rule(its_rule), step(its_step) {
+#pragma unroll
+    for (int side = 0; side < 4; ++side) {
+      ghosts[side] = has_side(faces, side) ? rule.ghost(step, side) : Ghost{1, 0};
+      loss += has_side(faces, side) ? rule.face_loss(side) : 0;
+    }
+  }
+
+  FD_DEVICE Real operator()(Site<Real> site, Real& inflow) const {
+#pragma unroll
+    for (int side = 0; side < 4; ++side) site.values.beside[side] = ghosts[side].of(site.values.beside[side]);
+    inflow = -loss * site.values.centre;
+    site.faces &= 0x30;
+    return rule(step, std::array{site}, inflow)[0];
+  }
+};
 
 template <class Rule, class Real = typename Rule::Real>
 __global__ void __launch_bounds__(most_threads)
@@ -100,36 +139,40 @@ __global__ void __launch_bounds__(most_threads)
     __syncthreads();
     const Box needed = brick_with_halo(plan, steps - 1 - step);
     if (needed.contains({x, y, needed.low[2]})) {
+      const ColumnRule<Rule> column_rule(rule, step, faces);
+      const auto around = [&](const auto* own, auto below, auto centre, auto above) {
+        return Neighbourhood<decltype(centre)>{centre, {own[beside[0]], own[beside[1]], own[beside[2]], own[beside[3]], below, above}};
+      };
       int at = (needed.low[2] - window.low[2]) * plane;
       Real below = before[layout.outside(2, needed.low[2] - 1) ? at : at - plane];
       Real centre = before[at];
-#pragma unroll 2
-      for (int z = needed.low[2]; z < needed.high[2]; ++z, at += plane) {
-        const unsigned z_faces = layout.faces(2, z);
+      Real gained = 0;
+      const auto step_cell = [&](int z, unsigned z_faces) {
         const int up = has_side(z_faces, 5) ? at : at + plane;
-        Site<Real> site{{}, 0, faces | z_faces,
-                        {centre, {before[at + beside[0]], before[at + beside[1]], before[at + beside[2]],
-                                  before[at + beside[3]], below, before[up]}}, {}};
+        Site<Real> site{{}, 0, z_faces, around(before + at, below, centre, before[up]), {}};
         if constexpr (Rule::reads_kinds) {
           if (rule.heat.cell_gain != nullptr) site.index = column + layout.fold(2, z) * layout.plane();
-          site.kinds = {kinds[at], {kinds[at + beside[0]], kinds[at + beside[1]], kinds[at + beside[2]],
-                                    kinds[at + beside[3]], kinds[has_side(z_faces, 4) ? at : at - plane], kinds[up]}};
+          site.kinds = around(kinds + at, kinds[has_side(z_faces, 4) ? at : at - plane], kinds[at], kinds[up]);
         }
-        double gained = 0;
-        const Real next = rule(step, site, gained);
-        if (is_owned && z >= owned.low[2] && z < owned.high[2]) inflow += gained;
-        if (step + 1 < steps) {
-          after[at] = next;
-        } else {
-          to[column + z * layout.plane()] = next;
-        }
+        Real heat = 0;
+        after[at] = column_rule(site, heat);
+        if (z >= owned.low[2] && z < owned.high[2]) gained += heat;
         below = centre;
         centre = site.values.beside[5];
-      }
+        at += plane;
+      };
+      step_cell(needed.low[2], layout.faces(2, needed.low[2]));
+#pragma unroll 2
+      for (int z = needed.low[2] + 1; z + 1 < needed.high[2]; ++z) step_cell(z, 0);
+      if (needed.size(2) > 1) step_cell(needed.high[2] - 1, layout.faces(2, needed.high[2] - 1));
+      if (is_owned) inflow += gained;
     }
     Real* const done = before;
     before = after;
     after = done;
+  }
+  if (is_owned) {
+    for (int z = owned.low[2]; z < owned.high[2]; ++z) to[column + z * layout.plane()] = before[(z - window.low[2]) * plane];
   }
   add_to_block_slot(inflow, inflows);
 }
@@ -138,8 +181,7 @@ template <class Rule, class Real = typename Rule::Real>
 class BrickStepper final : public Stepper<Rule> {
  public:
   BrickStepper(const BrickPlan& plan, int depth) : plan_(plan), depth_(depth) {
-    check(cudaFuncSetAttribute(brick_steps<Rule>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(card().sharedMemPerBlockOptin) - 1024));
+    allow_shared_memory(brick_steps<Rule>);
   }
 
   Kernel kernel() const override { return Kernel::fused; }

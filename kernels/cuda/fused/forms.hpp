@@ -26,43 +26,33 @@ inline constexpr int tuning = 0;
 
 template <>
 inline constexpr auto tuning<UniformRule<float>> = std::to_array<TunedShape>({
-    {{2, 16, 16, 1, 3}, Cards::all, 700},
-    {{4, 16, 16, 2, 2}, Cards::hopper, 1100},
-    {{5, 16, 16, 4}, Cards::hopper, 1250},
-    {{6, 16, 16, 4}, Cards::hopper, 1450},
-    {{5, 16, 24, 3}, Cards::hopper, 1400},
-    {{4, 16, 16, 4}, Cards::hopper, 1000},
-    {{5, 16, 8, 4, 2, 2}, Cards::hopper, 1200},
-    {{4, 16, 32, 2}, Cards::hopper, 1100},
+    {{2, 16, 16, 1, 3}, Cards::all, 900},
+    {{4, 16, 16, 2, 2}, Cards::hopper, 1250},
+    {{5, 16, 16, 4}, Cards::hopper, 1300},
+    {{6, 16, 16, 4}, Cards::hopper, 1480},
+    {{4, 16, 16, 4}, Cards::hopper, 1100},
 });
 
 template <>
 inline constexpr auto tuning<UniformRule<double>> = std::to_array<TunedShape>({
-    {{2, 32, 8, 2, 2}, Cards::all, 800},
-    {{4, 32, 8, 2, 2, 4}, Cards::hopper, 1100},
-    {{4, 32, 8, 5, 1, 2}, Cards::hopper, 1400},
-    {{5, 32, 8, 4, 1, 2}, Cards::hopper, 1400},
-    {{5, 32, 12, 3, 1, 2}, Cards::hopper, 1500},
+    {{2, 32, 8, 2, 2}, Cards::all, 900},
+    {{4, 32, 8, 2, 2, 4}, Cards::hopper, 1150},
+    {{4, 32, 8, 5, 1, 2}, Cards::hopper, 1350},
     {{4, 32, 12, 3, 1, 2}, Cards::hopper, 1200},
-    {{5, 32, 4, 4, 2, 4}, Cards::hopper, 1300},
-    {{4, 32, 16, 2, 1, 2}, Cards::hopper, 1100},
+    {{4, 16, 24, 3}, Cards::hopper, 1200},
 });
 
 template <>
 inline constexpr auto tuning<CompositeRule<float>> = std::to_array<TunedShape>({
     {{2, 16, 16, 2}, Cards::all, 800},
-    {{3, 16, 16, 2, 1, 2}, Cards::hopper, 1000},
-    {{2, 16, 24, 2}, Cards::hopper, 1000},
-    {{2, 16, 16, 3}, Cards::hopper, 1000},
+    {{3, 16, 16, 2, 1, 2}, Cards::hopper, 900},
 });
 
 template <>
 inline constexpr auto tuning<CompositeRule<double>> = std::to_array<TunedShape>({
-    {{2, 16, 16, 2}, Cards::all, 700},
+    {{2, 16, 16, 2}, Cards::all, 800},
     {{2, 32, 8, 3, 1, 2}, Cards::hopper, 900},
-    {{3, 32, 8, 2, 1, 2}, Cards::hopper, 900},
-    {{3, 16, 16, 2}, Cards::hopper, 900},
-    {{2, 16, 24, 2}, Cards::hopper, 900},
+    {{3, 32, 8, 2, 1, 2}, Cards::hopper, 850},
 });
 
 template <class Rule>

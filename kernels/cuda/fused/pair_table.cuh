@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/cuda/fused/plan.hpp"
-#include "kernels/cuda/fused/ptx.cuh"
+#include "kernels/cuda/ptx.cuh"
 #include "kernels/physics/composite_rule.hpp"
 
 namespace fdsolve::cuda {

@@ -17,8 +17,6 @@ constexpr double link_time = 150;  ///< What a cluster adds to a plane.
 constexpr double unevenness = 0.15;
 constexpr double bytes_per_nanosecond = 2750;
 
-constexpr int static_shared_bytes = 512;
-
 template <class Rule>
 double memory_time(const Layout& layout) {
   const double bytes = 2 * sizeof(typename Rule::Real) + (Rule::reads_kinds ? 1 : 0);
@@ -172,10 +170,8 @@ std::vector<FusedChoice> fused_choices(const Layout& layout, int kind_count) {
     const auto& [shape, cards, plane_time] = tuning<Rule>[form];
     const int table_bytes = Rule::reads_kinds ? pair_table_values(kind_count) * sizeof(typename Rule::Real) : 0;
     const int shared_bytes = shape.shared_bytes() + table_bytes;
-    const int room = static_cast<int>(card().sharedMemPerBlockOptin) - static_shared_bytes;
-    if ((cards == Cards::hopper && !is_hopper) || shared_bytes > room) continue;
-    check(cudaFuncSetAttribute(kernels[form], cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               room));
+    if ((cards == Cards::hopper && !is_hopper) || shared_bytes > shared_memory_room()) continue;
+    allow_shared_memory(kernels[form]);
     for (int size = 1; size <= shape.largest_cluster; ++size) {
       const auto plan = FusedPlan::make(layout, shape, pack_width<typename Rule::Real>, size);
       if (!plan) continue;
