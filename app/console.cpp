@@ -14,15 +14,18 @@ constexpr std::size_t most_rows = 12;
 std::string duration_text(double seconds) {
   if (seconds < 100) return fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 0);
   if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
-  return seconds < 172800 ? fmt::format("{:.1f} h", seconds / 3600) : fmt::format("{:.1f} days", seconds / 86400);
+  return seconds < 172800 ? fmt::format("{:.1f} h", seconds / 3600)
+                          : fmt::format("{:.1f} days", seconds / 86400);
 }
 
 std::string rate_text(double updates) {
-  return updates >= 1e9 ? fmt::format("{:.1f} Gcell/s", updates / 1e9) : fmt::format("{:.1f} Mcell/s", updates / 1e6);
+  return updates >= 1e9 ? fmt::format("{:.1f} Gcell/s", updates / 1e9)
+                        : fmt::format("{:.1f} Mcell/s", updates / 1e6);
 }
 
 std::string row(const std::string& name, const Statistics::Spread& values) {
-  return fmt::format("  {:<20} {:>12.6g} {:>12.6g} {:>12.6g}", name, values.min, values.max, values.mean);
+  return fmt::format("  {:<20} {:>12.6g} {:>12.6g} {:>12.6g}", name, values.min, values.max,
+                     values.mean);
 }
 
 }  // namespace
@@ -44,11 +47,13 @@ void Console::introduce(const Simulation& simulation) {
   const Case& spec = simulation.problem().spec();
   const Device device = simulation.problem().device();
   const char* kernel = kernel_names.at(static_cast<int>(simulation.kernel()));
-  note(fmt::format("{} cells on {} ({}), {} precision, {} kernel", fmt::join(spec.grid.cells(), " x "),
-                   device == Device::cuda ? "cuda" : "cpu", describe(device),
-                   precision_names.at(static_cast<int>(spec.compute.precision)), kernel));
+  note(fmt::format("{} cells on {} ({}), {} precision, {} kernel",
+                   fmt::join(spec.grid.cells(), " x "), device == Device::cuda ? "cuda" : "cpu",
+                   describe(device), precision_names.at(static_cast<int>(spec.compute.precision)),
+                   kernel));
   if (spec.compute.kernel != Kernel::automatic && spec.compute.kernel != simulation.kernel()) {
-    warn(fmt::format("The {} kernel cannot step this case, so the {} one does.", kernel_names.at(static_cast<int>(spec.compute.kernel)), kernel));
+    warn(fmt::format("The {} kernel cannot step this case, so the {} one does.",
+                     kernel_names.at(static_cast<int>(spec.compute.kernel)), kernel));
   }
   running_ = {};
   first_progress_ = shown_progress_ = simulation.timeline().progress(simulation.clock());
@@ -60,41 +65,58 @@ void Console::show_progress(const Simulation& simulation) {
   const double progress = simulation.timeline().progress(clock);
   const double seconds = running_.seconds();
   const double waited = seconds - shown_seconds_;
-  if (is_quiet_ || (is_terminal_ ? waited < 0.1 : waited < 60 && (waited < 1 || progress < shown_progress_ + 0.1))) return;
+  if (is_quiet_ || (is_terminal_ ? waited < 0.1
+                                 : waited < 60 && (waited < 1 || progress < shown_progress_ + 0.1)))
+    return;
   shown_seconds_ = seconds;
   shown_progress_ = progress;
-  const double updates = static_cast<double>(simulation.problem().spec().grid.box().count()) * static_cast<double>(clock.step - first_step_);
-  const std::string status = fmt::format("{:3.0f}%  step {}  {}  {} left", std::floor(100 * progress), clock.step, rate_text(updates / seconds),
-                                         duration_text(seconds * (1 - progress) / (progress - first_progress_)));
+  const double updates = static_cast<double>(simulation.problem().spec().grid.box().count()) *
+                         static_cast<double>(clock.step - first_step_);
+  const std::string status =
+      fmt::format("{:3.0f}%  step {}  {}  {} left", std::floor(100 * progress), clock.step,
+                  rate_text(updates / seconds),
+                  duration_text(seconds * (1 - progress) / (progress - first_progress_)));
   if (!is_terminal_) return note(status);
   const std::string filled(static_cast<std::size_t>(progress * bar_width), '#');
   std::cout << fmt::format("\r[{:-<{}}] {}\033[K", filled, bar_width, status) << std::flush;
   has_bar_ = true;
 }
 
-void Console::report(const Simulation& simulation, const Summary& summary, const std::filesystem::path& directory) {
+void Console::report(const Simulation& simulation, const Summary& summary,
+                     const std::filesystem::path& directory) {
   clear_bar();
   const Case& spec = simulation.problem().spec();
   const Clock& clock = simulation.clock();
   const Statistics& statistics = summary.statistics;
-  note(fmt::format("{} at t = {:g}{} after {} steps, in {} ({})", summary.is_finished ? "Finished" : "Stopped", clock.time,
-                   spec.stencil ? "" : " s", clock.step, duration_text(summary.seconds.total), rate_text(summary.updates_per_second)));
+  note(fmt::format("{} at t = {:g}{} after {} steps, in {} ({})",
+                   summary.is_finished ? "Finished" : "Stopped", clock.time,
+                   spec.stencil ? "" : " s", clock.step, duration_text(summary.seconds.total),
+                   rate_text(summary.updates_per_second)));
   note(fmt::format("  {:<20} {:>12} {:>12} {:>12}", spec.unit.name, "min", "max", "mean"));
   note(row(spec.field_name, statistics.field));
   const auto first_few = [&](const auto& items, const auto& line) {
     for (std::size_t i = 0; i < std::min(items.size(), most_rows); ++i) note(line(items[i]));
-    if (items.size() > most_rows) note(fmt::format("  and {} more in summary.json", items.size() - most_rows));
+    if (items.size() > most_rows)
+      note(fmt::format("  and {} more in summary.json", items.size() - most_rows));
   };
-  if (statistics.regions.size() > 1) first_few(statistics.regions, [](const auto& region) { return row(region.name, region.values); });
+  if (statistics.regions.size() > 1)
+    first_few(statistics.regions,
+              [](const auto& region) { return row(region.name, region.values); });
   first_few(statistics.boundaries, [](const auto& boundary) {
-    return row(boundary.name, boundary.surface) + (boundary.heat_flow ? fmt::format("  {:+.6g} W", *boundary.heat_flow) : "");
+    return row(boundary.name, boundary.surface) +
+           (boundary.heat_flow ? fmt::format("  {:+.6g} W", *boundary.heat_flow) : "");
   });
-  first_few(statistics.probes, [](const auto& probe) { return fmt::format("  {:<20} {:>38.6g}", probe.first, probe.second); });
+  first_few(statistics.probes, [](const auto& probe) {
+    return fmt::format("  {:<20} {:>38.6g}", probe.first, probe.second);
+  });
   if (const auto& energy = summary.energy) {
-    note(fmt::format("Energy: {:.6g} J added, {:.6g} J stored, imbalance {:.1e}", energy->added, energy->stored, energy->imbalance));
-    if (energy->missed > 1e-6 * std::fabs(energy->added)) note(fmt::format("Beams lost {:.6g} J that missed the solid", energy->missed));
+    note(fmt::format("Energy: {:.6g} J added, {:.6g} J stored, imbalance {:.1e}", energy->added,
+                     energy->stored, energy->imbalance));
+    if (energy->missed > 1e-6 * std::fabs(energy->added))
+      note(fmt::format("Beams lost {:.6g} J that missed the solid", energy->missed));
   }
-  note("Results are in " + directory.string() + (summary.is_finished ? "" : "; --restart goes on from here"));
+  note("Results are in " + directory.string() +
+       (summary.is_finished ? "" : "; --restart goes on from here"));
 }
 
 }  // namespace fdsolve

@@ -8,7 +8,9 @@ namespace fdsolve {
 
 class Stopwatch {
  public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -29,7 +31,8 @@ class Console {
 
   void introduce(const Simulation& simulation);
   void show_progress(const Simulation& simulation);
-  void report(const Simulation& simulation, const Summary& summary, const std::filesystem::path& directory);
+  void report(const Simulation& simulation, const Summary& summary,
+              const std::filesystem::path& directory);
 
  private:
   void clear_bar();

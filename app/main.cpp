@@ -19,7 +19,8 @@ void refuse_extras(const CLI::App& command) {
 }
 
 int run_command(int count, const char* const* arguments) {
-  CLI::App command("Solves 3D heat conduction and diffusion, on the GPU if there is one.", "fdsolve");
+  CLI::App command("Solves 3D heat conduction and diffusion, on the GPU if there is one.",
+                   "fdsolve");
   RunOptions options;
   std::string case_file;
   std::string directory;
@@ -27,16 +28,23 @@ int run_command(int count, const char* const* arguments) {
   std::string device;
   std::string wall_limit;
   command.add_option("case", case_file, "The case file")->type_name("CASE.yaml");
-  command.add_option("--output", directory, "Where results go; <case>.out by default")->type_name("DIR");
-  CLI::Option* restart = command.add_option("--restart", restart_file, "Go on from the newest sound checkpoint, or from FILE");
+  command.add_option("--output", directory, "Where results go; <case>.out by default")
+      ->type_name("DIR");
+  CLI::Option* restart = command.add_option("--restart", restart_file,
+                                            "Go on from the newest sound checkpoint, or from FILE");
   restart->expected(0, 1)->type_name("[FILE]");
   command.add_flag("--overwrite", options.overwrites, "Replace earlier results")->excludes(restart);
   command.add_option("--device", device, "auto, cpu or cuda")->type_name("D");
-  command.add_option("--set", options.settings, "Change a value of the case")->type_name("key.path=VALUE")->allow_extra_args(false);
-  command.add_option("--wall-limit", wall_limit, "Stop with a checkpoint after this long, as in 90min")->type_name("TIME");
+  command.add_option("--set", options.settings, "Change a value of the case")
+      ->type_name("key.path=VALUE")
+      ->allow_extra_args(false);
+  command
+      .add_option("--wall-limit", wall_limit, "Stop with a checkpoint after this long, as in 90min")
+      ->type_name("TIME");
   command.add_flag("--quiet", options.is_quiet, "Print only errors and warnings");
   command.set_version_flag("--version", "fdsolve " FDSOLVE_VERSION);
-  command.footer("Exit status: 0 finished, 1 failed, 2 bad input, 3 stopped early with a checkpoint.");
+  command.footer(
+      "Exit status: 0 finished, 1 failed, 2 bad input, 3 stopped early with a checkpoint.");
   command.allow_extras();
   try {
     command.parse(count, arguments);
@@ -47,7 +55,8 @@ int run_command(int count, const char* const* arguments) {
 
   // In "--restart case.yaml" the option has taken the case for its file.
   if (case_file.empty()) case_file.swap(restart_file);
-  if (case_file.empty()) throw InputError("give a case file, as in `fdsolve case.yaml`. --help lists the options");
+  if (case_file.empty())
+    throw InputError("give a case file, as in `fdsolve case.yaml`. --help lists the options");
   options.case_file = case_file;
   if (!directory.empty()) options.directory = directory;
   options.restarts = restart->count() > 0;

@@ -18,7 +18,7 @@ std::atomic<bool>& stop_is_requested() {
 
 void handle_signals() {
   stop_is_requested() = false;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { stop_is_requested() = true; };
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
@@ -62,7 +62,8 @@ class Run {
   bool start() {
     const std::vector<std::string> old_files = directory_.files();
     if (!old_files.empty() && !options_.overwrites && !options_.restarts) {
-      Origin{directory_.path().string()}.refuse("the directory holds results. Use --restart to go on, or --overwrite to replace them");
+      Origin{directory_.path().string()}.refuse(
+          "the directory holds results. Use --restart to go on, or --overwrite to replace them");
     }
     simulation_.start();
     for (const std::string& name : old_files) directory_.require_writable(name);
@@ -75,14 +76,16 @@ class Run {
   std::optional<bool> resume() {
     const Origin origin{"--restart"};
     const std::optional<Checkpoint> checkpoint =
-        options_.restart_file.empty() ? newest_sound_checkpoint() : Checkpoint::load_or_refuse(options_.restart_file, origin);
+        options_.restart_file.empty() ? newest_sound_checkpoint()
+                                      : Checkpoint::load_or_refuse(options_.restart_file, origin);
     if (checkpoint) checkpoint->require_same_case(spec_, origin);
     const Timeline& timeline = simulation_.timeline();
     const std::optional<Clock> ended = finished_clock(directory_.read("summary.json"));
     const bool goes_back = checkpoint && !timeline.is_finished(checkpoint->clock);
     if (ended && timeline.is_finished(*ended) && !goes_back) return std::nullopt;
     if (!checkpoint) {
-      console_.warn("There is no checkpoint in " + directory_.path().string() + ", so the run starts from step 0.");
+      console_.warn("There is no checkpoint in " + directory_.path().string() +
+                    ", so the run starts from step 0.");
       return start();
     }
     checkpoint->restore(simulation_);
@@ -98,10 +101,12 @@ class Run {
       } catch (const InputError&) {
         throw;
       } catch (const std::runtime_error& error) {
-        console_.warn(fmt::format("The checkpoint {} is damaged, and is passed over: {}", name, error.what()));
+        console_.warn(fmt::format("The checkpoint {} is damaged, and is passed over: {}", name,
+                                  error.what()));
       }
     }
-    if (!names.empty()) Origin{"--restart"}.refuse("every checkpoint is damaged. Use --overwrite to start again");
+    if (!names.empty())
+      Origin{"--restart"}.refuse("every checkpoint is damaged. Use --overwrite to start again");
     return std::nullopt;
   }
 
@@ -116,7 +121,8 @@ class Run {
       simulation_.advance();
       seconds_.solve += stepping.seconds();
       recorder_.record();
-      const bool is_due = timeline.is_checkpoint(before, simulation_.clock()) || since_checkpoint.seconds() >= spec_.checkpoint.wall_seconds;
+      const bool is_due = timeline.is_checkpoint(before, simulation_.clock()) ||
+                          since_checkpoint.seconds() >= spec_.checkpoint.wall_seconds;
       if (is_due && !timeline.is_finished(simulation_.clock())) {
         recorder_.save_checkpoint(true);
         since_checkpoint = {};
@@ -128,8 +134,13 @@ class Run {
 
   void conclude(bool is_finished, Index steps) {
     const double time = simulation_.clock().time;
-    const double updates = static_cast<double>(spec_.grid.box().count()) * static_cast<double>(steps);
-    Summary summary{is_finished, analyses_.statistics.read(time), {}, seconds_, steps > 0 ? updates / seconds_.solve : 0};
+    const double updates =
+        static_cast<double>(spec_.grid.box().count()) * static_cast<double>(steps);
+    Summary summary{is_finished,
+                    analyses_.statistics.read(time),
+                    {},
+                    seconds_,
+                    steps > 0 ? updates / seconds_.solve : 0};
     if (spec_.is_physical) {
       summary.energy = balance(simulation_.problem(), simulation_.state(), simulation_.ledger(),
                                analyses_.statistics.gross_heat_flow(time) * time / 2);

@@ -29,39 +29,54 @@ double histogram_seconds(const Problem& problem, const FieldView& field, int bin
   const std::vector<Real> edges = bin_edges<Real>(0, 1, bins);
   const Buffer<Real> device_edges(device, edges);
   const Buffer<BinTotal> totals(device, bins + 2);
-  const HistogramJob<Real> job{problem.body().view(), problem.regions().cover(Region{}, Holding::centres).coverage, true,
-                               make_binning(edges, device_edges.data(), field.reference), field.as<Real>(),
-                               field.as<Real>(), -field.reference, 0x1p43};
+  const HistogramJob<Real> job{problem.body().view(),
+                               problem.regions().cover(Region{}, Holding::centres).coverage,
+                               true,
+                               make_binning(edges, device_edges.data(), field.reference),
+                               field.as<Real>(),
+                               field.as<Real>(),
+                               -field.reference,
+                               0x1p43};
   return median_seconds(device, 5, 4, [&] { add_to_histogram(device, job, totals.data()); });
 }
 
 template <class Real>
-void benchmark_field(Device device, const Cell& cells, Precision precision, const char* name, const char* initial) {
+void benchmark_field(Device device, const Cell& cells, Precision precision, const char* name,
+                     const char* initial) {
   const char* precision_name = precision_names.at(static_cast<int>(precision));
-  const Case spec = parse_case(fmt::format("grid: {{cells: [{}], spacing: 1}}\ninitial: {}\nsolve: {{steps: 0}}\ncompute: {{precision: {}}}",
-                                           fmt::join(cells, ", "), initial, precision_name), name);
+  const Case spec = parse_case(fmt::format("grid: {{cells: [{}], spacing: 1}}\ninitial: {}\nsolve: "
+                                           "{{steps: 0}}\ncompute: {{precision: {}}}",
+                                           fmt::join(cells, ", "), initial, precision_name),
+                               name);
   Simulation simulation(spec, device);
   simulation.start();
   const Problem& problem = simulation.problem();
   const Layout& layout = problem.body().layout();
   const FieldView field = simulation.state().current();
   const auto count = static_cast<double>(layout.box().count());
-  const auto print = [&](const std::string& what, double seconds, const char* baseline, double baseline_rate) {
-    fmt::print("{:<44} {:>9.2f} {:>9.2f} {:>7.2f}  {}\n", fmt::format("{}, {}, {}", what, name, precision_name),
-               count / seconds / 1e9, baseline_rate / 1e9, count / seconds / baseline_rate, baseline);
+  const auto print = [&](const std::string& what, double seconds, const char* baseline,
+                         double baseline_rate) {
+    fmt::print("{:<44} {:>9.2f} {:>9.2f} {:>7.2f}  {}\n",
+               fmt::format("{}, {}, {}", what, name, precision_name), count / seconds / 1e9,
+               baseline_rate / 1e9, count / seconds / baseline_rate, baseline);
   };
   const double copy = copy_rate(device, layout.box().count(), precision);
   if (initial == noise) {
     const GradientField gradient(problem);
     const Buffer<Real> components(device, 3 * layout.size());
-    print("gradient", median_seconds(device, 5, 4, [&] { gradient.write<3>(field, layout.box(), components.data()); }),
+    print("gradient",
+          median_seconds(device, 5, 4,
+                         [&] { gradient.write<3>(field, layout.box(), components.data()); }),
           "a copy of as many bytes", copy / 2);
-    print("min, max and mean", median_seconds(device, 5, 4, [&] { problem.body().measure_solid(field); }), "a copy of as many bytes", 2 * copy);
+    print("min, max and mean",
+          median_seconds(device, 5, 4, [&] { problem.body().measure_solid(field); }),
+          "a copy of as many bytes", 2 * copy);
   }
   for (const int bins : {256, 4096}) {
     const bool has_cub = device == Device::cuda;
     print(fmt::format("histogram of {}", bins), histogram_seconds<Real>(problem, field, bins),
-          has_cub ? "CUB" : "a copy of as many bytes", has_cub ? count / cub_seconds<Real>(field, layout, bins) : 2 * copy);
+          has_cub ? "CUB" : "a copy of as many bytes",
+          has_cub ? count / cub_seconds<Real>(field, layout, bins) : 2 * copy);
   }
 }
 

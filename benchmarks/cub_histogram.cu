@@ -6,9 +6,11 @@
 namespace fdsolve {
 
 template <class Real>
-std::size_t cub_histogram(const Real* values, Index count, int bins, unsigned* counts, void* scratch, std::size_t bytes) {
-  cuda::check(cub::DeviceHistogram::HistogramEven(scratch, bytes, values, counts, bins + 1, Real{0}, Real{1},
-                                                  static_cast<int>(count), cudaStreamPerThread));
+std::size_t cub_histogram(const Real* values, Index count, int bins, unsigned* counts,
+                          void* scratch, std::size_t bytes) {
+  cuda::check(cub::DeviceHistogram::HistogramEven(scratch, bytes, values, counts, bins + 1, Real{0},
+                                                  Real{1}, static_cast<int>(count),
+                                                  cudaStreamPerThread));
   return bytes;
 }
 

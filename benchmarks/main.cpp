@@ -19,13 +19,16 @@ int run(std::vector<std::string> words) {
   const bool wants_cpu = !words.empty() && words[0] == "cpu";
   if (wants_cpu) words.erase(words.begin());
   const Device device = wants_cpu || why_no_gpu() ? Device::cpu : Device::cuda;
-  const Cell cells = words.size() >= 4 ? Cell{std::stoi(words[1]), std::stoi(words[2]), std::stoi(words[3])} : Cell{512, 512, 512};
+  const Cell cells = words.size() >= 4
+                         ? Cell{std::stoi(words[1]), std::stoi(words[2]), std::stoi(words[3])}
+                         : Cell{512, 512, 512};
   const std::string suite = words.empty() ? "" : words[0];
   if (suite == "tune" && device == Device::cuda) {
     tune(cells);
   } else if (suite == "steps" || suite == "analyses") {
     fmt::print("{} cells, {}\n", fmt::join(cells, " x "), describe(device));
-    suite == "steps" ? benchmark_steps(device, cells, words.size() > 4 ? words[4] : "") : benchmark_analyses(device, cells);
+    suite == "steps" ? benchmark_steps(device, cells, words.size() > 4 ? words[4] : "")
+                     : benchmark_analyses(device, cells);
   } else {
     std::cerr << usage;
     return 2;

@@ -19,7 +19,8 @@ double median_seconds(Device device, int rounds, int calls, const Work& work) {
     const auto start = std::chrono::steady_clock::now();
     for (int call = 0; call < calls; ++call) work();
     synchronize(device);
-    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls);
+    times.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls);
   }
   std::ranges::sort(times);
   return times[times.size() / 2];

@@ -1,5 +1,5 @@
 # A 30 W chip under a finned aluminium sink, warming up in moving air.
-# expect boundaries.air.area = 0.01540 +- 0.01%
+# expect boundaries.air.area = 0.015304 +- 1e-12
 # expect energy.imbalance = 0 +- 1e-9
 units: {length: mm, temperature: degC}
 grid: {size: [40, 40, 22], spacing: 1}

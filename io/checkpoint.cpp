@@ -30,7 +30,8 @@ void visit_numbers(RunState& state, const Visit& visit) {
 std::string checksum(const std::byte* data, std::size_t bytes, int planes) {
   const std::size_t plane_bytes = bytes / planes;
   std::uint64_t sum = 0;
-  for (int z = 0; z < planes; ++z) sum += XXH3_64bits_withSeed(data + z * plane_bytes, plane_bytes, z);
+  for (int z = 0; z < planes; ++z)
+    sum += XXH3_64bits_withSeed(data + z * plane_bytes, plane_bytes, z);
   return fmt::format("{:016x}", sum);
 }
 
@@ -48,17 +49,24 @@ bool Checkpoint::looks_like_one(const std::filesystem::path& path) {
 
 Checkpoint Checkpoint::load(const std::filesystem::path& path) {
   const Hdf5File file = Hdf5File::open(path);
-  if (const auto version = file.attribute<std::int64_t>("format_version"); version > format_version) {
-    Origin{path.string()}.refuse("this checkpoint has format version {}, and this fdsolve reads up to {}", version, format_version);
+  if (const auto version = file.attribute<std::int64_t>("format_version");
+      version > format_version) {
+    Origin{path.string()}.refuse(
+        "this checkpoint has format version {}, and this fdsolve reads up to {}", version,
+        format_version);
   }
   Checkpoint checkpoint;
-  visit_numbers(checkpoint, [&]<class T>(const char* name, T& number) { number = file.attribute<T>(name); });
-  const auto fingerprints = nlohmann::json::parse(file.attribute<std::string>("case"), nullptr, false);
-  if (!fingerprints.is_object() || !fingerprints.contains("temperature unit")) throw std::runtime_error("it does not describe its case");
+  visit_numbers(checkpoint,
+                [&]<class T>(const char* name, T& number) { number = file.attribute<T>(name); });
+  const auto fingerprints =
+      nlohmann::json::parse(file.attribute<std::string>("case"), nullptr, false);
+  if (!fingerprints.is_object() || !fingerprints.contains("temperature unit"))
+    throw std::runtime_error("it does not describe its case");
   checkpoint.fingerprints = fingerprints;
   for (const std::string& name : file.dataset_names()) {
     const Image& array = checkpoint.arrays[name] = file.read(name);
-    if (checksum(array.bytes.data(), array.bytes.size(), array.cells[2]) != file.attribute<std::string>("checksum_" + name)) {
+    if (checksum(array.bytes.data(), array.bytes.size(), array.cells[2]) !=
+        file.attribute<std::string>("checksum_" + name)) {
       throw std::runtime_error("the checksum of its " + name + " is wrong");
     }
   }
@@ -83,15 +91,20 @@ void Checkpoint::require_same_case(const Case& spec, const Origin& origin) const
     if (ours != spec.fingerprints.end() && ours->second == theirs) continue;
     differences += (differences.empty() ? "" : ", ") + part;
     const bool is_hash = theirs.size() == 16 && theirs.find(' ') == std::string::npos;
-    if (!is_hash && ours != spec.fingerprints.end()) differences += fmt::format(" ({} there, {} here)", theirs, ours->second);
+    if (!is_hash && ours != spec.fingerprints.end())
+      differences += fmt::format(" ({} there, {} here)", theirs, ours->second);
   }
   if (!differences.empty()) {
-    origin.refuse("the checkpoint is of another case, which differs in: {}. To start a new run from its field, "
-                  "name it under `initial: {{file: ...}}`", differences);
+    origin.refuse(
+        "the checkpoint is of another case, which differs in: {}. To start a new run from its "
+        "field, "
+        "name it under `initial: {{file: ...}}`",
+        differences);
   }
   for (const OutputField field : spec.output.fields) {
     if (field >= OutputField::peak && !arrays.contains(name_of(field))) {
-      origin.refuse("`{}` is gathered from the start of a run, and the checkpoint has none", name_of(field));
+      origin.refuse("`{}` is gathered from the start of a run, and the checkpoint has none",
+                    name_of(field));
     }
   }
 }
@@ -99,7 +112,8 @@ void Checkpoint::require_same_case(const Case& spec, const Origin& origin) const
 void Checkpoint::restore(Simulation& simulation) const {
   HeatState& state = simulation.state();
   const auto array = [&](const std::string& name) -> const Image& {
-    if (!arrays.contains(name) || arrays.at(name).cells != simulation.problem().spec().grid.cells()) {
+    if (!arrays.contains(name) ||
+        arrays.at(name).cells != simulation.problem().spec().grid.cells()) {
       throw InputError("the checkpoint has no " + name + " for this grid");
     }
     return arrays.at(name);
@@ -112,19 +126,23 @@ void Checkpoint::restore(Simulation& simulation) const {
 CheckpointCopy::CheckpointCopy(Simulation& simulation, bool run_goes_on)
     : state_{simulation.clock(), simulation.ledger(), simulation.state().current().reference,
              simulation.problem().spec().fingerprints} {
-  const Snapshots snapshots(simulation.problem(), simulation.state(), simulation.clock().time, run_goes_on);
+  const Snapshots snapshots(simulation.problem(), simulation.state(), simulation.clock().time,
+                            run_goes_on);
   arrays_.push_back(snapshots.unknown("field"));
   if (simulation.state().differs_from_results()) arrays_.push_back(snapshots.state());
-  for (const auto& [field, buffer] : simulation.state().gathered()) arrays_.push_back(snapshots.gathered(field));
+  for (const auto& [field, buffer] : simulation.state().gathered())
+    arrays_.push_back(snapshots.gathered(field));
 }
 
 void CheckpointCopy::write(const std::filesystem::path& path) {
   Hdf5File file = Hdf5File::create(path);
   file.set_attribute("format_version", Checkpoint::format_version);
-  visit_numbers(state_, [&](const char* name, const auto& number) { file.set_attribute(name, number); });
+  visit_numbers(state_,
+                [&](const char* name, const auto& number) { file.set_attribute(name, number); });
   file.set_attribute("case", nlohmann::json(state_.fingerprints).dump());
   for (Snapshot& array : arrays_) {
-    file.set_attribute("checksum_" + array.name(), checksum(array.on_host(), array.bytes(), array.cells()[2]));
+    file.set_attribute("checksum_" + array.name(),
+                       checksum(array.on_host(), array.bytes(), array.cells()[2]));
     file.write(array.name(), array.cells(), array.type(), array.on_host());
   }
   file.close();

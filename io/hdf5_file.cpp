@@ -53,7 +53,8 @@ VoxelType voxel_type(hid_t type) {
       return size <= 4 ? VoxelType::float32 : VoxelType::float64;
     case H5T_INTEGER:
     case H5T_ENUM:  // How h5py stores booleans.
-      if (const auto found = find_voxel_type(H5Tget_sign(type) == H5T_SGN_NONE ? 'u' : 'i', size)) return *found;
+      if (const auto found = find_voxel_type(H5Tget_sign(type) == H5T_SGN_NONE ? 'u' : 'i', size))
+        return *found;
       [[fallthrough]];
     default:
       throw std::runtime_error("the dataset does not hold plain numbers");
@@ -118,7 +119,8 @@ void Hdf5File::set_attribute(const std::string& name, const T& value) {
     check(H5Tset_size(type, value.size() + 1), action);
     data = value.c_str();
   }
-  const Handle attribute(H5Acreate2(file_, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT), action);
+  const Handle attribute(H5Acreate2(file_, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT),
+                         action);
   check(H5Awrite(attribute, type, data), action);
 }
 
@@ -129,7 +131,9 @@ template void Hdf5File::set_attribute(const std::string&, const double&);
 template void Hdf5File::set_attribute(const std::string&, const std::int64_t&);
 template void Hdf5File::set_attribute(const std::string&, const std::string&);
 
-bool Hdf5File::has_attribute(const std::string& name) const { return H5Aexists(file_, name.c_str()) > 0; }
+bool Hdf5File::has_attribute(const std::string& name) const {
+  return H5Aexists(file_, name.c_str()) > 0;
+}
 
 bool Hdf5File::has_dataset(const std::string& name) const {
   const hid_t dataset = H5Dopen2(file_, name.c_str(), H5P_DEFAULT);
@@ -138,7 +142,8 @@ bool Hdf5File::has_dataset(const std::string& name) const {
 
 std::vector<std::string> Hdf5File::dataset_names() const {
   std::vector<std::string> names;
-  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) -> herr_t {
+  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/,
+                      void* list) -> herr_t {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
     return 0;
   };
@@ -155,17 +160,22 @@ Image Hdf5File::read(const std::string& name) const {
   std::vector<hsize_t> shape(std::max(H5Sget_simple_extent_ndims(space), 0));
   H5Sget_simple_extent_dims(space, shape.data(), nullptr);
   Image image(cells_of_shape({shape.begin(), shape.end()}), voxel_type(type));
-  check(H5Dread(dataset, native_type(image.type), H5S_ALL, H5S_ALL, H5P_DEFAULT, image.bytes.data()), action);
+  check(
+      H5Dread(dataset, native_type(image.type), H5S_ALL, H5S_ALL, H5P_DEFAULT, image.bytes.data()),
+      action);
   return image;
 }
 
-void Hdf5File::write(const std::string& name, const Cell& cells, VoxelType type, const void* voxels) {
+void Hdf5File::write(const std::string& name, const Cell& cells, VoxelType type,
+                     const void* voxels) {
   const std::string action = "write the dataset " + name;
   const std::vector<hsize_t> shape(cells.rbegin(), cells.rend());
   const Handle space(H5Screate_simple(3, shape.data(), nullptr), action);
   const Handle options(H5Pcreate(H5P_DATASET_CREATE), action);
   check(H5Pset_obj_track_times(options, false), action);
-  const Handle dataset(H5Dcreate2(file_, name.c_str(), native_type(type), space, H5P_DEFAULT, options, H5P_DEFAULT), action);
+  const Handle dataset(
+      H5Dcreate2(file_, name.c_str(), native_type(type), space, H5P_DEFAULT, options, H5P_DEFAULT),
+      action);
   check(H5Dwrite(dataset, native_type(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, voxels), action);
 }
 

@@ -20,9 +20,11 @@ class GradientField {
     std::visit(
         [&]<class Real>(const Spacings<Real>& spacings) {
           const CellMap& cells = body_.view().cells;
-          const Gradient<Real> gradient{body_.layout(), field.as<Real>(), body_.has_voids() ? cells.kinds : nullptr,
+          const Gradient<Real> gradient{body_.layout(), field.as<Real>(),
+                                        body_.has_voids() ? cells.kinds : nullptr,
                                         cells.first_solid, spacings.view()};
-          write_gradient<Components>(body_.device(), gradient, planes.low[2], planes.high[2], static_cast<Real*>(to));
+          write_gradient<Components>(body_.device(), gradient, planes.low[2], planes.high[2],
+                                     static_cast<Real*>(to));
         },
         spacings_);
   }

@@ -18,13 +18,15 @@ BinSums run(Device device, const HistogramJob<Real>& job) {
   BinSums sums;
   for (const BinTotal& total : totals.download()) {
     sums.counts.push_back(total.count);
-    sums.fractions.push_back((static_cast<double>(total.high) * 0x1p32 + static_cast<double>(total.low)) / payload_unit);
+    sums.fractions.push_back(
+        (static_cast<double>(total.high) * 0x1p32 + static_cast<double>(total.low)) / payload_unit);
   }
   return sums;
 }
 
 template <class Real>
-BinSums run_with_remainder(Device device, HistogramJob<Real> job, typename HistogramJob<Real>::Payload payload) {
+BinSums run_with_remainder(Device device, HistogramJob<Real> job,
+                           typename HistogramJob<Real>::Payload payload) {
   job.payload = payload;
   BinSums sums = run(device, job);
   job.is_remainder = true;
@@ -40,20 +42,29 @@ BinSums run_with_remainder(Device device, HistogramJob<Real> job, typename Histo
 template <class Real>
 std::vector<Real> bin_edges(double low, double high, int bins) {
   std::vector<Real> edges;
-  for (int i = 0; i < bins; ++i) edges.push_back(static_cast<Real>(i * ((high - low) / bins) + low));
+  for (int i = 0; i < bins; ++i)
+    edges.push_back(static_cast<Real>(i * ((high - low) / bins) + low));
   edges.push_back(static_cast<Real>(high));
   return edges;
 }
 
 template <class Real>
-Binning<Real> make_binning(const std::vector<Real>& edges, const Real* device_edges, double reference) {
+Binning<Real> make_binning(const std::vector<Real>& edges, const Real* device_edges,
+                           double reference) {
   const int bins = static_cast<int>(edges.size()) - 1;
   const double low = edges.front();
   const double high = edges.back();
-  const double bins_per_unit = std::min<double>(bins / (high - low), std::numeric_limits<Real>::max());
-  const double doubt = 3 * std::numeric_limits<Real>::epsilon() * (std::fabs(low) + std::fabs(high) + std::fabs(low - reference)) * bins_per_unit;
+  const double bins_per_unit =
+      std::min<double>(bins / (high - low), std::numeric_limits<Real>::max());
+  const double doubt = 3 * std::numeric_limits<Real>::epsilon() *
+                       (std::fabs(low) + std::fabs(high) + std::fabs(low - reference)) *
+                       bins_per_unit;
   const bool has_guess = bins_per_unit < std::numeric_limits<Real>::max();
-  return {bins, device_edges, reference, static_cast<Real>(low - reference), static_cast<Real>(bins_per_unit),
+  return {bins,
+          device_edges,
+          reference,
+          static_cast<Real>(low - reference),
+          static_cast<Real>(bins_per_unit),
           static_cast<Real>(has_guess ? 0.5 - doubt : 0)};
 }
 
@@ -75,7 +86,8 @@ Histogram::Histogram(const Problem& problem, HeatState& state, const HistogramRe
 Moments Histogram::range_of(const FieldView& field) const {
   const Body& body = problem_->body();
   const Coverage& region = cells_.coverage;
-  if (!is_whole_parts_) return reduce(body.device(), region.box, MeasureRegion{body.view(), region, field});
+  if (!is_whole_parts_)
+    return reduce(body.device(), region.box, MeasureRegion{body.view(), region, field});
   Moments range;
   const std::vector<Moments> parts = body.measure_parts(field);
   for (int part = 0; part < std::ssize(parts); ++part) {
@@ -91,7 +103,8 @@ std::vector<HistogramRow> Histogram::measure() const {
   if (request_->of_gradient) {
     const Layout& layout = problem_->body().layout();
     // The state's scratch field is free unless it holds the temperature.
-    if (state_->has_enthalpy()) lengths = Buffer<std::byte>(problem_->device(), layout.size() * bytes_of(values.precision));
+    if (state_->has_enthalpy())
+      lengths = Buffer<std::byte>(problem_->device(), layout.size() * bytes_of(values.precision));
     keys = {state_->has_enthalpy() ? lengths.data() : state_->next().data, values.precision};
     GradientField(*problem_).write<1>(values, layout.box(), keys.data);
   }
@@ -106,7 +119,8 @@ std::vector<HistogramRow> Histogram::measure(const FieldView& keys, const FieldV
     range = *request_->range;
   } else {
     const Moments key_range = keys.data == values.data ? value_range : range_of(keys);
-    range = {keys.rounded(keys.reference + key_range.min), keys.rounded(keys.reference + key_range.max)};
+    range = {keys.rounded(keys.reference + key_range.min),
+             keys.rounded(keys.reference + key_range.max)};
     if (range[0] == range[1]) range = {range[0] - 0.5, range[1] + 0.5};
   }
   const Device device = problem_->device();
@@ -118,21 +132,31 @@ std::vector<HistogramRow> Histogram::measure(const FieldView& keys, const FieldV
   for (const Axis& line : grid.axes) largest_volume *= std::ranges::max(line.widths());
 
   using Job = HistogramJob<Real>;
-  const Job job{problem_->body().view(), cells_.coverage, is_whole_parts_ && grid.is_uniform(),
-                make_binning(edges, device_edges.data(), keys.reference), keys.as<Real>(), values.as<Real>(),
-                value_range.min, value_span > 1e-290 ? payload_unit / value_span : 0, Job::Payload::value,
-                1 / largest_volume, false};
-  const BinSums sums = grid.is_uniform() ? run(device, job) : run_with_remainder(device, job, Job::Payload::weighted_value);
-  const std::vector<double> weights = grid.is_uniform()
-                                          ? std::vector<double>(sums.counts.begin(), sums.counts.end())
-                                          : run_with_remainder(device, job, Job::Payload::volume).fractions;
+  const Job job{problem_->body().view(),
+                cells_.coverage,
+                is_whole_parts_ && grid.is_uniform(),
+                make_binning(edges, device_edges.data(), keys.reference),
+                keys.as<Real>(),
+                values.as<Real>(),
+                value_range.min,
+                value_span > 1e-290 ? payload_unit / value_span : 0,
+                Job::Payload::value,
+                1 / largest_volume,
+                false};
+  const BinSums sums = grid.is_uniform()
+                           ? run(device, job)
+                           : run_with_remainder(device, job, Job::Payload::weighted_value);
+  const std::vector<double> weights =
+      grid.is_uniform() ? std::vector<double>(sums.counts.begin(), sums.counts.end())
+                        : run_with_remainder(device, job, Job::Payload::volume).fractions;
 
   std::vector<HistogramRow> rows;
   for (int slot = 0; slot < request_->bins + 2; ++slot) {
     const double lower = slot > 0 ? edges[slot - 1] : -infinity;
     const double upper = slot <= request_->bins ? edges[slot] : infinity;
     if (sums.counts[slot] == 0 && std::isinf(upper - lower)) continue;
-    double mean = values.reference + value_range.min + value_span * sums.fractions[slot] / weights[slot];
+    double mean =
+        values.reference + value_range.min + value_span * sums.fractions[slot] / weights[slot];
     if (!request_->of_gradient) mean = std::clamp(mean, lower, upper);
     rows.push_back({lower, upper, sums.counts[slot], weights[slot] * largest_volume, mean});
   }

@@ -20,7 +20,8 @@ std::vector<Real> bin_edges(double low, double high, int bins);
 
 /// `edges` on the host, and the same on the device.
 template <class Real>
-Binning<Real> make_binning(const std::vector<Real>& edges, const Real* device_edges, double reference);
+Binning<Real> make_binning(const std::vector<Real>& edges, const Real* device_edges,
+                           double reference);
 
 /// One histogram of the case.
 class Histogram {

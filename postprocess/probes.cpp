@@ -19,7 +19,8 @@ ProbeSite place(const Problem& problem, const Probe& probe) {
   for (int axis = 0; axis < 3; ++axis) {
     const Axis& line = grid.axes[axis];
     home[axis] = line.cell_at(probe.position[axis]);
-    if (std::fabs(probe.position[axis] - line.centre(home[axis])) > line.widths()[home[axis]] * (0.5 + Axis::tolerance)) {
+    if (std::fabs(probe.position[axis] - line.centre(home[axis])) >
+        line.widths()[home[axis]] * (0.5 + Axis::tolerance)) {
       probe.origin.refuse("the probe is outside the grid, which runs from {:g} to {:g} m along {}",
                           line.edges().front(), line.edges().back(), "xyz"[axis]);
     }
@@ -31,15 +32,19 @@ ProbeSite place(const Problem& problem, const Probe& probe) {
     double distance = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const Axis& line = grid.axes[axis];
-      const double from_home = (probe.position[axis] - line.centre(home[axis])) / line.widths()[home[axis]];
+      const double from_home =
+          (probe.position[axis] - line.centre(home[axis])) / line.widths()[home[axis]];
       if ((corner >> axis & 1) != 0) {
         site.cell[axis] += from_home > 0 ? 1 : -1;
-        distance += std::fabs(from_home) > Axis::tolerance ? 0.5 - std::fabs(from_home) + 1e-3 : infinity;
+        distance +=
+            std::fabs(from_home) > Axis::tolerance ? 0.5 - std::fabs(from_home) + 1e-3 : infinity;
       }
       const int cell = std::clamp(site.cell[axis], 0, line.cells() - 1);
-      site.offset[axis] = std::clamp(2 * (probe.position[axis] - line.centre(cell)) / line.widths()[cell], -1.0, 1.0);
+      site.offset[axis] = std::clamp(
+          2 * (probe.position[axis] - line.centre(cell)) / line.widths()[cell], -1.0, 1.0);
     }
-    if (distance < nearest && grid.box().contains(site.cell) && is_solid(problem.body(), site.cell)) {
+    if (distance < nearest && grid.box().contains(site.cell) &&
+        is_solid(problem.body(), site.cell)) {
       nearest = distance;
       best = site;
     }
@@ -51,8 +56,7 @@ ProbeSite place(const Problem& problem, const Probe& probe) {
 }  // namespace
 
 Probes::Probes(const Problem& problem)
-    : problem_(problem),
-      values_(problem.device(), problem.spec().output.probes.size()) {
+    : problem_(problem), values_(problem.device(), problem.spec().output.probes.size()) {
   std::vector<ProbeSite> sites;
   for (const Probe& probe : problem.spec().output.probes) sites.push_back(place(problem, probe));
   sites_ = Buffer<ProbeSite>(problem.device(), sites);

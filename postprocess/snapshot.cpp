@@ -26,19 +26,22 @@ Snapshot::Snapshot(const Body& body, std::string name, VoxelType type, int compo
   const Device device = body.device();
   const std::size_t plane_bytes = layout_.plane() * cell_bytes();
   const std::size_t bytes = plane_bytes * layout_.cells[2];
-  if (device == Device::cpu || (stays_on_device && bytes > slab_bytes && bytes < free_bytes(device) / 2)) {
+  if (device == Device::cpu ||
+      (stays_on_device && bytes > slab_bytes && bytes < free_bytes(device) / 2)) {
     memory_ = Buffer<std::byte>(device, bytes);
     write(layout_.box(), memory_.data());
     synchronize(device);
     return;
   }
   memory_ = Buffer<std::byte>(Device::cpu, bytes);
-  const int planes = static_cast<int>(std::clamp<std::size_t>(slab_bytes / plane_bytes, 1, layout_.cells[2]));
+  const int planes =
+      static_cast<int>(std::clamp<std::size_t>(slab_bytes / plane_bytes, 1, layout_.cells[2]));
   const Buffer<std::byte> slab(device, planes * plane_bytes);
   for (Box box = layout_.box(); box.low[2] < layout_.cells[2]; box.low[2] += planes) {
     box.high[2] = std::min(box.low[2] + planes, layout_.cells[2]);
     write(box, slab.data());
-    copy_bytes(device, memory_.data() + box.low[2] * plane_bytes, slab.data(), box.size(2) * plane_bytes);
+    copy_bytes(device, memory_.data() + box.low[2] * plane_bytes, slab.data(),
+               box.size(2) * plane_bytes);
   }
 }
 
@@ -47,25 +50,33 @@ std::byte* Snapshot::on_host() {
     Buffer<std::byte> host(Device::cpu, memory_.size());
     // In pieces, between which the stepping thread can reach the driver.
     for (std::size_t done = 0; done < host.size(); done += slab_bytes) {
-      copy_bytes(memory_.device(), host.data() + done, memory_.data() + done, std::min(slab_bytes, host.size() - done));
+      copy_bytes(memory_.device(), host.data() + done, memory_.data() + done,
+                 std::min(slab_bytes, host.size() - done));
     }
     memory_ = std::move(host);
   }
   if (std::exchange(is_padded_, false)) {
     const std::size_t row_bytes = layout_.cells[0] * cell_bytes();
     for (Index row = 1; row < Index{layout_.cells[1]} * layout_.cells[2]; ++row) {
-      std::memmove(memory_.data() + row * row_bytes, memory_.data() + row * layout_.pitch * cell_bytes(), row_bytes);
+      std::memmove(memory_.data() + row * row_bytes,
+                   memory_.data() + row * layout_.pitch * cell_bytes(), row_bytes);
     }
   }
   return memory_.data();
 }
 
-Snapshot Snapshots::values(std::string name, const FieldView& from, Precision precision, bool as_liquid_fraction) const {
+Snapshot Snapshots::values(std::string name, const FieldView& from, Precision precision,
+                           bool as_liquid_fraction) const {
   const Body& body = problem_.body();
-  return {body, std::move(name), type_of(precision), 1, run_goes_on_, [&](const Box& planes, void* to) {
-            for_each(body.device(), planes,
-                     ExportValue{body.view(), from, as_liquid_fraction, {to, precision}, body.layout().index(planes.low)});
-          }};
+  return {
+      body, std::move(name), type_of(precision), 1, run_goes_on_, [&](const Box& planes, void* to) {
+        for_each(body.device(), planes,
+                 ExportValue{body.view(),
+                             from,
+                             as_liquid_fraction,
+                             {to, precision},
+                             body.layout().index(planes.low)});
+      }};
 }
 
 Snapshot Snapshots::unknown(std::string name) const {
@@ -78,7 +89,8 @@ Snapshot Snapshots::state() const {
 }
 
 Snapshot Snapshots::gathered(OutputField field) const {
-  return values(output_field_names.at(static_cast<int>(field)), {state_.gathered().at(field).data()}, Precision::float64);
+  return values(output_field_names.at(static_cast<int>(field)),
+                {state_.gathered().at(field).data()}, Precision::float64);
 }
 
 Snapshot Snapshots::labels(std::string name, const std::function<int(int)>& label) const {
@@ -87,11 +99,12 @@ Snapshot Snapshots::labels(std::string name, const std::function<int(int)>& labe
   for (int material = 0; material < body.view().material_count; ++material) {
     operation.label_of_material[material] = static_cast<std::uint8_t>(label(material - 1));
   }
-  return {body, std::move(name), VoxelType::uint8, 1, run_goes_on_, [&](const Box& planes, void* to) {
-            operation.to = static_cast<std::uint8_t*>(to);
-            operation.first = body.layout().index(planes.low);
-            for_each(body.device(), planes, operation);
-          }};
+  return {
+      body, std::move(name), VoxelType::uint8, 1, run_goes_on_, [&](const Box& planes, void* to) {
+        operation.to = static_cast<std::uint8_t*>(to);
+        operation.first = body.layout().index(planes.low);
+        for_each(body.device(), planes, operation);
+      }};
 }
 
 Snapshot Snapshots::field(OutputField field) const {
@@ -101,13 +114,15 @@ Snapshot Snapshots::field(OutputField field) const {
   switch (field) {
     case OutputField::gradient: {
       const GradientField gradient(problem_);
-      return {body, name, type_of(precision), 3, run_goes_on_,
-              [&](const Box& planes, void* to) { gradient.write<3>(state_.temperature(), planes, to); }};
+      return {body, name, type_of(precision), 3, run_goes_on_, [&](const Box& planes, void* to) {
+                gradient.write<3>(state_.temperature(), planes, to);
+              }};
     }
     case OutputField::flux: {
       const FaceReader faces{body.view(), problem_.surfaces_at(time_), state_.temperature()};
       return {body, name, type_of(precision), 3, run_goes_on_, [&](const Box& planes, void* to) {
-                for_each(body.device(), planes, ExportFlux{faces, {to, precision}, body.layout().index(planes.low)});
+                for_each(body.device(), planes,
+                         ExportFlux{faces, {to, precision}, body.layout().index(planes.low)});
               }};
     }
     case OutputField::material:

@@ -14,7 +14,8 @@ class Snapshot {
   using Writer = std::function<void(const Box&, void*)>;
 
   /// With `stays_on_device`, and room there, the copy to the host waits for `on_host`.
-  Snapshot(const Body& body, std::string name, VoxelType type, int components, bool stays_on_device, const Writer& write);
+  Snapshot(const Body& body, std::string name, VoxelType type, int components, bool stays_on_device,
+           const Writer& write);
 
   const std::string& name() const { return name_; }
   VoxelType type() const { return type_; }
@@ -54,7 +55,8 @@ class Snapshots {
   Snapshot labels(std::string name, const std::function<int(int)>& label) const;
 
  private:
-  Snapshot values(std::string name, const FieldView& from, Precision precision, bool as_liquid_fraction = false) const;
+  Snapshot values(std::string name, const FieldView& from, Precision precision,
+                  bool as_liquid_fraction = false) const;
 
   const Problem& problem_;
   HeatState& state_;

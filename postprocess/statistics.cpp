@@ -14,7 +14,9 @@ Statistics::Spread spread(const Moments& moments, double reference) {
 std::vector<std::pair<std::string, double>> Statistics::columns() const {
   std::vector<std::pair<std::string, double>> columns;
   const auto add = [&](const std::string& prefix, const Spread& values) {
-    columns.insert(columns.end(), {{prefix + "min", values.min}, {prefix + "max", values.max}, {prefix + "mean", values.mean}});
+    columns.insert(columns.end(), {{prefix + "min", values.min},
+                                   {prefix + "max", values.max},
+                                   {prefix + "mean", values.mean}});
   };
   add("", field);
   columns.insert(columns.end(), probes.begin(), probes.end());
@@ -25,7 +27,9 @@ std::vector<std::pair<std::string, double>> Statistics::columns() const {
   for (const OfRegion& region : regions) add(region.name + ".", region.values);
   if (melt_pool) {
     const auto [length, width, depth] = *melt_pool;
-    columns.insert(columns.end(), {{"melt_pool.length", length}, {"melt_pool.width", width}, {"melt_pool.depth", depth}});
+    columns.insert(
+        columns.end(),
+        {{"melt_pool.length", length}, {"melt_pool.width", width}, {"melt_pool.depth", depth}});
   }
   return columns;
 }
@@ -35,7 +39,8 @@ StatisticsReader::StatisticsReader(const Problem& problem, HeatState& state)
   const auto& regions = problem.regions().named();
   for (const Boundary& boundary : problem.spec().boundaries) {
     if (std::ranges::count(regions, boundary.name, &Regions::Named::name) > 0) {
-      boundary.origin.refuse("the name '{}' is already that of a region or material", boundary.name);
+      boundary.origin.refuse("the name '{}' is already that of a region or material",
+                             boundary.name);
     }
   }
 }
@@ -51,15 +56,18 @@ Statistics StatisticsReader::read(double time) const {
   for (std::size_t i = 0; i < probes.size(); ++i) {
     statistics.probes.emplace_back(problem_.spec().output.probes[i].name, probes[i]);
   }
-  for (const Regions::Named& region : problem_.regions().named()) statistics.regions.push_back(read_region(region, parts));
+  for (const Regions::Named& region : problem_.regions().named())
+    statistics.regions.push_back(read_region(region, parts));
   for (const Surface& surface : problem_.surfaces()) {
     if (surface.boundary().name.empty()) continue;
     const auto measured = read_surface(surface, time);
-    statistics.boundaries.push_back({surface.boundary().name, surface.area(),
-                                     problem_.spec().is_physical ? std::optional(measured.heat_flow) : std::nullopt,
-                                     spread(measured.surface, 0)});
+    statistics.boundaries.push_back(
+        {surface.boundary().name, surface.area(),
+         problem_.spec().is_physical ? std::optional(measured.heat_flow) : std::nullopt,
+         spread(measured.surface, 0)});
   }
-  if (problem_.has_material([](const Material& material) { return material.melting.has_value(); })) {
+  if (problem_.has_material(
+          [](const Material& material) { return material.melting.has_value(); })) {
     statistics.melt_pool = read_melt_pool(time);
   }
   return statistics;
@@ -71,12 +79,14 @@ double StatisticsReader::gross_heat_flow(double time) const {
   return flow;
 }
 
-Statistics::OfRegion StatisticsReader::read_region(const Regions::Named& region, const std::vector<Moments>& parts) const {
+Statistics::OfRegion StatisticsReader::read_region(const Regions::Named& region,
+                                                   const std::vector<Moments>& parts) const {
   const FieldView temperature = state_.temperature();
   Moments moments;
   if (region.block != nullptr) {
     const Coverage block = problem_.regions().cover(*region.block, Holding::overlap).coverage;
-    moments = reduce(problem_.device(), block.box, MeasureRegion{problem_.body().view(), block, temperature});
+    moments = reduce(problem_.device(), block.box,
+                     MeasureRegion{problem_.body().view(), block, temperature});
   }
   for (int part = 0; part < std::ssize(parts); ++part) {
     if (region.parts.contains(part)) moments.merge(parts[part]);
@@ -85,8 +95,9 @@ Statistics::OfRegion StatisticsReader::read_region(const Regions::Named& region,
 }
 
 MeasureSurface::Result StatisticsReader::read_surface(const Surface& surface, double time) const {
-  return reduce(problem_.device(), surface.positions(),
-                MeasureSurface{problem_.body().view(), surface.during({time, time}), state_.temperature()});
+  return reduce(
+      problem_.device(), surface.positions(),
+      MeasureSurface{problem_.body().view(), surface.during({time, time}), state_.temperature()});
 }
 
 Point StatisticsReader::read_melt_pool(double time) const {

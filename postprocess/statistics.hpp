@@ -47,7 +47,8 @@ class StatisticsReader {
   double gross_heat_flow(double time) const;
 
  private:
-  Statistics::OfRegion read_region(const Regions::Named& region, const std::vector<Moments>& parts) const;
+  Statistics::OfRegion read_region(const Regions::Named& region,
+                                   const std::vector<Moments>& parts) const;
   MeasureSurface::Result read_surface(const Surface& surface, double time) const;
   Point read_melt_pool(double time) const;
 

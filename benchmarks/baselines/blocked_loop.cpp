@@ -40,7 +40,8 @@ int main(int count, char** arguments) {
   auto from = std::make_unique_for_overwrite<double[]>(n * n * n);
   auto to = std::make_unique_for_overwrite<double[]>(n * n * n);
 #pragma omp parallel for schedule(static)
-  for (std::ptrdiff_t i = 0; i < n * n * n; ++i) from[i] = to[i] = 1 + static_cast<double>(i * 7919 % 1009);
+  for (std::ptrdiff_t i = 0; i < n * n * n; ++i)
+    from[i] = to[i] = 1 + static_cast<double>(i * 7919 % 1009);
   double best = 0;
   for (const std::ptrdiff_t rows : {8, 16, 32, 64, 128}) {
     constexpr int steps = 6;

@@ -14,7 +14,8 @@ Entry Entry::child(std::size_t position) const {
   Entry entry(found.node);
   entry.place_ = found.place;
   entry.key_ = found.key;
-  entry.path_ = is_list() ? fmt::format("{}[{}]", path_, position) : path_ + (path_.empty() ? "" : ".") + found.key;
+  entry.path_ = is_list() ? fmt::format("{}[{}]", path_, position)
+                          : path_ + (path_.empty() ? "" : ".") + found.key;
   return entry;
 }
 
@@ -26,7 +27,8 @@ std::vector<Entry> Entry::children() const {
 }
 
 const Entry& Entry::allow(const Words& keys) const {
-  if (!is_map() && node_->form != YamlNode::Form::empty) refuse("this takes keys, such as {}", fmt::join(keys, ", "));
+  if (!is_map() && node_->form != YamlNode::Form::empty)
+    refuse("this takes keys, such as {}", fmt::join(keys, ", "));
   for (const Entry& member : children()) {
     if (std::ranges::find(keys, member.key_) != keys.end()) continue;
     std::string_view key = member.key_;
@@ -34,7 +36,8 @@ const Entry& Entry::allow(const Words& keys) const {
       refuse("a comma cuts a number in two before '{}'. Write decimals with a point", member.key_);
     }
     if (key.find(':') != std::string_view::npos) member.refuse("a colon needs a space after it");
-    Origin{member.place_ + (path_.empty() ? "" : ": " + path_)}.refuse_unknown("key", member.key_, keys);
+    Origin{member.place_ + (path_.empty() ? "" : ": " + path_)}.refuse_unknown("key", member.key_,
+                                                                               keys);
   }
   return *this;
 }
@@ -62,7 +65,8 @@ std::optional<Entry> Entry::one_of(const Words& keys) const {
 }
 
 std::vector<Entry> Entry::members() const {
-  if (!is_map() && node_->form != YamlNode::Form::empty) refuse("this takes names with their values, as in {{name: value}}");
+  if (!is_map() && node_->form != YamlNode::Form::empty)
+    refuse("this takes names with their values, as in {{name: value}}");
   return children();
 }
 
@@ -72,7 +76,8 @@ std::vector<Entry> Entry::items() const {
 
 std::vector<Entry> Entry::items(std::size_t count, const char* what) const {
   if (!is_list() || node_->children.size() != count) {
-    refuse("this takes {}{}", what, node_->children.size() > count ? ". Write decimals with a point" : "");
+    refuse("this takes {}{}", what,
+           node_->children.size() > count ? ". Write decimals with a point" : "");
   }
   return children();
 }
@@ -97,7 +102,8 @@ int Entry::choice(const char* what, const Words& words) const {
 
 Index Entry::whole_number(Index least, Index most) const {
   const std::optional<double> number = parse_number(text());
-  if (!number || *number != std::floor(*number) || *number < static_cast<double>(least) || *number > static_cast<double>(most)) {
+  if (!number || *number != std::floor(*number) || *number < static_cast<double>(least) ||
+      *number > static_cast<double>(most)) {
     refuse("'{}' is not a whole number from {} to {}", text(), least, most);
   }
   return static_cast<Index>(*number);
@@ -105,12 +111,14 @@ Index Entry::whole_number(Index least, Index most) const {
 
 std::string checked_name(const std::string& name, const Origin& origin) {
   constexpr std::size_t longest = 200;
-  if (name.empty() || name.size() > longest) origin.refuse("a name has 1 to {} characters", longest);
+  if (name.empty() || name.size() > longest)
+    origin.refuse("a name has 1 to {} characters", longest);
   if (std::ranges::any_of(name, [](unsigned char letter) { return std::iscntrl(letter) != 0; })) {
     origin.refuse("a name cannot hold control characters");
   }
   if (std::string_view("=+-@").find(name[0]) != std::string_view::npos) {
-    origin.refuse("the name '{}' would be a formula in a spreadsheet; start it with a letter", name);
+    origin.refuse("the name '{}' would be a formula in a spreadsheet; start it with a letter",
+                  name);
   }
   try {
     static_cast<void>(nlohmann::json(name).dump());

@@ -18,7 +18,8 @@ class Entry {
   Origin origin() const { return {path_.empty() ? place_ : place_ + ": " + path_}; }
 
   template <class... Arguments>
-  [[noreturn]] void refuse(fmt::format_string<Arguments...> problem, Arguments&&... arguments) const {
+  [[noreturn]] void refuse(fmt::format_string<Arguments...> problem,
+                           Arguments&&... arguments) const {
     origin().refuse(problem, std::forward<Arguments>(arguments)...);
   }
 
@@ -26,7 +27,9 @@ class Entry {
   const std::string& key() const { return key_; }
   bool is_map() const { return node_->form == YamlNode::Form::map; }
   bool is_list() const { return node_->form == YamlNode::Form::list; }
-  bool is_word(std::string_view word) const { return node_->form == YamlNode::Form::scalar && node_->text == word; }
+  bool is_word(std::string_view word) const {
+    return node_->form == YamlNode::Form::scalar && node_->text == word;
+  }
 
   /// Refuses anything but a map with none but these keys.
   const Entry& allow(const Words& keys) const;

@@ -37,16 +37,20 @@ constexpr std::array<Operator, 14> operators{{{"||", Code::either, 1},
 
 const std::map<std::string, Code>& names() {
   static const std::map<std::string, Code> codes{
-      {"x", Code::x},         {"y", Code::y},         {"z", Code::z},         {"t", Code::time},
-      {"pi", Code::constant}, {"e", Code::constant},  {"abs", Code::abs},     {"sign", Code::sign},
-      {"sqrt", Code::sqrt},   {"cbrt", Code::cbrt},   {"exp", Code::exp},     {"log", Code::log},
-      {"ln", Code::log},      {"log2", Code::log2},   {"log10", Code::log10}, {"sin", Code::sin},
-      {"cos", Code::cos},     {"tan", Code::tan},     {"asin", Code::asin},   {"acos", Code::acos},
-      {"atan", Code::atan},   {"sinh", Code::sinh},   {"cosh", Code::cosh},   {"tanh", Code::tanh},
-      {"asinh", Code::asinh}, {"acosh", Code::acosh}, {"atanh", Code::atanh}, {"erf", Code::erf},
-      {"erfc", Code::erfc},   {"floor", Code::floor}, {"ceil", Code::ceil},   {"round", Code::round},
-      {"rint", Code::round},  {"pow", Code::power},   {"mod", Code::modulo},  {"atan2", Code::atan2},
-      {"hypot", Code::hypot}, {"min", Code::min},     {"max", Code::max},     {"if", Code::choose}};
+      {"x", Code::x},         {"y", Code::y},         {"z", Code::z},
+      {"t", Code::time},      {"pi", Code::constant}, {"e", Code::constant},
+      {"abs", Code::abs},     {"sign", Code::sign},   {"sqrt", Code::sqrt},
+      {"cbrt", Code::cbrt},   {"exp", Code::exp},     {"log", Code::log},
+      {"ln", Code::log},      {"log2", Code::log2},   {"log10", Code::log10},
+      {"sin", Code::sin},     {"cos", Code::cos},     {"tan", Code::tan},
+      {"asin", Code::asin},   {"acos", Code::acos},   {"atan", Code::atan},
+      {"sinh", Code::sinh},   {"cosh", Code::cosh},   {"tanh", Code::tanh},
+      {"asinh", Code::asinh}, {"acosh", Code::acosh}, {"atanh", Code::atanh},
+      {"erf", Code::erf},     {"erfc", Code::erfc},   {"floor", Code::floor},
+      {"ceil", Code::ceil},   {"round", Code::round}, {"rint", Code::round},
+      {"pow", Code::power},   {"mod", Code::modulo},  {"atan2", Code::atan2},
+      {"hypot", Code::hypot}, {"min", Code::min},     {"max", Code::max},
+      {"if", Code::choose}};
   return codes;
 }
 
@@ -57,7 +61,8 @@ class Parser {
       : text_(text), rest_(text), metres_(metres), seconds_(seconds), origin_(origin) {}
 
   Expression parse() {
-    if (text_.size() > longest_text) origin_.refuse("an expression can have at most {} characters", longest_text);
+    if (text_.size() > longest_text)
+      origin_.refuse("an expression can have at most {} characters", longest_text);
     conditional();
     if (take(",")) fail("a comma. Write decimals with a point");
     if (!rest_.empty()) fail(fmt::format("'{}' where an operator should be", rest_.substr(0, 20)));
@@ -83,7 +88,8 @@ class Parser {
   void emit(Code code, double constant = 0) {
     code_.push_back({code, constant});
     height_ += 1 - arity(code);
-    if (height_ > Formula::stack_limit) fail(fmt::format("more than {} unfinished terms at once", Formula::stack_limit));
+    if (height_ > Formula::stack_limit)
+      fail(fmt::format("more than {} unfinished terms at once", Formula::stack_limit));
   }
 
   void conditional() {
@@ -103,9 +109,11 @@ class Parser {
     operand();
     for (bool has_compared = false;;) {
       rest_ = trimmed(rest_);
-      const auto* next = std::ranges::find_if(operators, [&](const Operator& op) { return rest_.starts_with(op.symbol); });
+      const auto* next = std::ranges::find_if(
+          operators, [&](const Operator& op) { return rest_.starts_with(op.symbol); });
       if (next == operators.end() || next->precedence < least_precedence) break;
-      if (has_compared && next->precedence == 3) fail("two comparisons in a row. Join them with &&");
+      if (has_compared && next->precedence == 3)
+        fail("two comparisons in a row. Join them with &&");
       has_compared = next->precedence == 3;
       take(next->symbol);
       operation(next->code == Code::power ? sign_precedence : next->precedence + 1);
@@ -131,9 +139,13 @@ class Parser {
   }
 
   void named() {
-    const auto is_part = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    const auto is_part = [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || letter == '_';
+    };
     const std::string name(rest_.begin(), std::ranges::find_if_not(rest_, is_part));
-    if (name.empty()) fail(rest_.empty() ? "a value missing at its end" : fmt::format("'{}' where a value should be", rest_.substr(0, 20)));
+    if (name.empty())
+      fail(rest_.empty() ? "a value missing at its end"
+                         : fmt::format("'{}' where a value should be", rest_.substr(0, 20)));
     rest_.remove_prefix(name.size());
     if (!names().contains(name)) {
       std::vector<std::string> valid;
@@ -141,7 +153,8 @@ class Parser {
       origin_.refuse_unknown("name", name, valid);
     }
     const Code code = names().at(name);
-    if (code == Code::constant) return emit(code, name == "pi" ? std::numbers::pi : std::numbers::e);
+    if (code == Code::constant)
+      return emit(code, name == "pi" ? std::numbers::pi : std::numbers::e);
     if (arity(code) > 0) return call(code);
     emit(code);
     if (const double unit = code == Code::time ? seconds_ : metres_; unit != 1) {
@@ -175,7 +188,8 @@ class Parser {
 
 }  // namespace
 
-Expression parse_expression(const std::string& text, double metres, double seconds, const Origin& origin) {
+Expression parse_expression(const std::string& text, double metres, double seconds,
+                            const Origin& origin) {
   return Parser(text, metres, seconds, origin).parse();
 }
 

@@ -7,6 +7,7 @@
 namespace fdsolve {
 
 /// In `text`, x, y and z are in units of `metres` and t in units of `seconds`.
-Expression parse_expression(const std::string& text, double metres, double seconds, const Origin& origin);
+Expression parse_expression(const std::string& text, double metres, double seconds,
+                            const Origin& origin);
 
 }  // namespace fdsolve

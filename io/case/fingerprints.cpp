@@ -21,7 +21,9 @@ class Digest {
     (add(parts), ...);
   }
 
-  void add_bytes(const void* data, std::size_t size) { hash_ = XXH3_64bits_withSeed(data, size, hash_); }
+  void add_bytes(const void* data, std::size_t size) {
+    hash_ = XXH3_64bits_withSeed(data, size, hash_);
+  }
 
   /// To twelve digits, so that a change of units does not count.
   void add(double number) {
@@ -63,15 +65,25 @@ class Digest {
   void add(const Mesh& mesh) { add(mesh.vertices); }
   void add(const Image& image) { add_bytes(image.bytes.data(), image.bytes.size()); }
   void add(const Filling& filling) { add_all(filling.is_void, filling.index); }
-  void add(const LabelledImage::Label& label) { add_all(label.lowest, label.highest, label.filling); }
+  void add(const LabelledImage::Label& label) {
+    add_all(label.lowest, label.highest, label.filling);
+  }
   void add(const LabelledImage& image) { add_all(image.image, image.labels); }
-  void add(const GeometryEntry& entry) { add_all(entry.filling, entry.shape, entry.image, entry.shifts); }
-  void add(const Material::Melting& melting) { add_all(melting.latent_heat, melting.solidus, melting.liquidus); }
-  void add(const Material& one) { add_all(one.conductivity, one.density, one.specific_heat, one.melting); }
+  void add(const GeometryEntry& entry) {
+    add_all(entry.filling, entry.shape, entry.image, entry.shifts);
+  }
+  void add(const Material::Melting& melting) {
+    add_all(melting.latent_heat, melting.solidus, melting.liquidus);
+  }
+  void add(const Material& one) {
+    add_all(one.conductivity, one.density, one.specific_heat, one.melting);
+  }
   void add(const Contact& contact) { add_all(contact.materials, contact.resistance); }
   void add(const RawStencil& stencil) { add_all(stencil.beside, stencil.centre); }
   void add(const Region& region) { add_all(region.name, region.shape); }
-  void add(const Beam::Leg& leg) { add_all(leg.start_time, leg.end_time, leg.from, leg.to, leg.power); }
+  void add(const Beam::Leg& leg) {
+    add_all(leg.start_time, leg.end_time, leg.from, leg.to, leg.power);
+  }
   void add(const Beam& beam) { add_all(beam.absorptivity, beam.radius, beam.depth, beam.path); }
 
   void add(const Axis& axis) {
@@ -80,12 +92,13 @@ class Digest {
   }
 
   void add(const Boundary& one) {
-    add_all(one.sides, one.voids, one.within, one.is_fixed, one.ambient, one.transfer, one.transfer_is_total,
-            one.flux, one.power, one.emissivity, one.surroundings);
+    add_all(one.sides, one.voids, one.within, one.is_fixed, one.ambient, one.transfer,
+            one.transfer_is_total, one.flux, one.power, one.emissivity, one.surroundings);
   }
 
   void add(const Source& one) {
-    add_all(one.region, one.block, one.strength, one.is_total, one.image, one.scale, one.exchange, one.ambient, one.beam);
+    add_all(one.region, one.block, one.strength, one.is_total, one.image, one.scale, one.exchange,
+            one.ambient, one.beam);
   }
 
   XXH64_hash_t hash_ = 0;

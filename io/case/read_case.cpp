@@ -13,19 +13,21 @@ Case read_case(const std::filesystem::path& file, const std::vector<std::string>
   return parse_case(read_file(file, most_case_bytes, {"the case"}), file, settings);
 }
 
-Case parse_case(const std::string& text, const std::filesystem::path& file, const std::vector<std::string>& settings) {
+Case parse_case(const std::string& text, const std::filesystem::path& file,
+                const std::vector<std::string>& settings) {
   YamlNode::Pointer tree = parse_yaml(text, file.string());
   if (tree->form == YamlNode::Form::empty) Origin{file.string()}.refuse("the case is empty");
   for (const std::string& setting : settings) tree = with_setting(tree, setting);
   const Entry root(tree);
-  root.allow({"units", "field", "grid", "materials", "geometry", "contacts", "stencil", "initial", "boundaries",
-              "sources", "solve", "compute", "output", "checkpoint"});
+  root.allow({"units", "field", "grid", "materials", "geometry", "contacts", "stencil", "initial",
+              "boundaries", "sources", "solve", "compute", "output", "checkpoint"});
 
   CaseReader reader(root, file.parent_path());
   reader.spec.input_files.push_back(file);
   reader.spec.output.directory = file.stem().concat(".out");
-  for (const auto read : {read_solve, read_compute, read_stated_cells, read_materials, read_geometry, read_contacts,
-                          read_initial, read_boundaries, read_sources, read_grid, read_output, read_checkpoint}) {
+  for (const auto read :
+       {read_solve, read_compute, read_stated_cells, read_materials, read_geometry, read_contacts,
+        read_initial, read_boundaries, read_sources, read_grid, read_output, read_checkpoint}) {
     read(reader);
   }
   reader.values.check_temperatures();

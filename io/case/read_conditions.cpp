@@ -15,12 +15,15 @@ Image field_of_checkpoint(CaseReader& reader, const ImageRequest& request) {
   const Image& field = checkpoint.arrays.at("field");
   Image values(field.cells, VoxelType::float64);
   field.widen(0, field.count(), values.as<double>());
-  const std::optional<TemperatureUnit> theirs = find_temperature_unit(checkpoint.fingerprints.at("temperature unit"));
+  const std::optional<TemperatureUnit> theirs =
+      find_temperature_unit(checkpoint.fingerprints.at("temperature unit"));
   const TemperatureUnit& ours = reader.spec.unit;
   if (theirs && !ours.name.empty() && theirs->name != ours.name) {
-    for (double& value : std::span(values.as<double>(), values.count())) value = ours.from_kelvin(theirs->to_kelvin(value));
+    for (double& value : std::span(values.as<double>(), values.count()))
+      value = ours.from_kelvin(theirs->to_kelvin(value));
   } else if (theirs && ours.name.empty() && theirs->absolute_zero != 0) {
-    request.origin.refuse("the checkpoint is in {}; say what this case is in with `units.temperature`", theirs->name);
+    request.origin.refuse(
+        "the checkpoint is in {}; say what this case is in with `units.temperature`", theirs->name);
   }
   return values;
 }
@@ -32,7 +35,10 @@ InitialEntry read_initial_value(CaseReader& reader, const Entry& entry) {
   const ImageRequest request = reader.values.image_request(entry, {});
   reader.values.note_bare_temperature(entry.origin());
   const bool is_checkpoint = !request.dataset && Checkpoint::looks_like_one(request.path);
-  return {{}, is_checkpoint ? reader.adopt(field_of_checkpoint(reader, request), request.origin) : reader.image(request), {entry.origin()}};
+  return {{},
+          is_checkpoint ? reader.adopt(field_of_checkpoint(reader, request), request.origin)
+                        : reader.image(request),
+          {entry.origin()}};
 }
 
 void read_faces(CaseReader& reader, const Entry& entry, Boundary& boundary) {
@@ -42,7 +48,8 @@ void read_faces(CaseReader& reader, const Entry& entry, Boundary& boundary) {
   for (const Entry& item : entry.items()) {
     const int index = item.choice("face", words);
     if (index < side_count) {
-      if (spec.grid.periodic.at(axis_of(index))) item.refuse("the grid is periodic along {}, and has no face there", "xyz"[axis_of(index)]);
+      if (spec.grid.periodic.at(axis_of(index)))
+        item.refuse("the grid is periodic along {}, and has no face there", "xyz"[axis_of(index)]);
       boundary.sides |= 1U << index;
     } else if (index == side_count) {
       boundary.sides = all_sides;
@@ -54,14 +61,18 @@ void read_faces(CaseReader& reader, const Entry& entry, Boundary& boundary) {
 }
 
 void read_convection(CaseReader& reader, const Entry& entry, Boundary& boundary) {
-  const std::optional<Entry> strength = entry.allow({"h", "resistance", "ambient"}).one_of({"h", "resistance"});
+  const std::optional<Entry> strength =
+      entry.allow({"h", "resistance", "ambient"}).one_of({"h", "resistance"});
   if (!strength) entry.refuse("give `h` or `resistance`");
   boundary.transfer_is_total = strength->key() == "resistance";
   if (boundary.transfer_is_total) {
     const Dimension& kind = reader.pick(dimension::resistance, dimension::number);
-    boundary.transfer = {1 / reader.values.number(*strength, kind, Sign::positive), {}, strength->origin()};
+    boundary.transfer = {
+        1 / reader.values.number(*strength, kind, Sign::positive), {}, strength->origin()};
   } else {
-    boundary.transfer = reader.values.value(*strength, reader.pick(dimension::transfer, dimension::speed), Over::both, Sign::not_negative);
+    boundary.transfer =
+        reader.values.value(*strength, reader.pick(dimension::transfer, dimension::speed),
+                            Over::both, Sign::not_negative);
   }
   boundary.ambient = reader.values.value(entry["ambient"], dimension::temperature);
 }
@@ -69,7 +80,8 @@ void read_convection(CaseReader& reader, const Entry& entry, Boundary& boundary)
 void read_radiation(CaseReader& reader, const Entry& entry, Boundary& boundary) {
   entry.allow({"emissivity", "ambient"});
   reader.values.need_absolute_temperatures(entry.origin(), "radiation");
-  boundary.emissivity = reader.values.value(entry["emissivity"], dimension::number, Over::both, Sign::not_negative);
+  boundary.emissivity =
+      reader.values.value(entry["emissivity"], dimension::number, Over::both, Sign::not_negative);
   const double highest = boundary.emissivity.upper_bound();
   if (highest > 1 && highest < infinity) entry["emissivity"].refuse("an emissivity is at most 1");
   boundary.surroundings = reader.values.value(entry["ambient"], dimension::temperature);
@@ -80,7 +92,8 @@ Boundary read_boundary(CaseReader& reader, const Entry& entry) {
   Boundary boundary{entry.origin()};
   if (const auto name = entry.find("name")) {
     boundary.name = checked_name(name->text(), name->origin());
-    if (std::ranges::count(reader.spec.boundaries, boundary.name, &Boundary::name) > 0) name->refuse("another boundary has this name");
+    if (std::ranges::count(reader.spec.boundaries, boundary.name, &Boundary::name) > 0)
+      name->refuse("another boundary has this name");
   }
   read_faces(reader, entry["faces"], boundary);
   if (const auto within = entry.find("within")) {
@@ -92,13 +105,18 @@ Boundary read_boundary(CaseReader& reader, const Entry& entry) {
     boundary.is_fixed = true;
     boundary.ambient = values.value(*fixed, dimension::temperature);
   }
-  if (const auto flux = entry.find("flux")) boundary.flux = values.value(*flux, reader.pick(dimension::flux, dimension::number));
-  if (const auto power = entry.find("power")) boundary.power = values.value(*power, reader.pick(dimension::power, dimension::number), Over::time);
-  if (const auto convection = entry.find("convection")) read_convection(reader, *convection, boundary);
+  if (const auto flux = entry.find("flux"))
+    boundary.flux = values.value(*flux, reader.pick(dimension::flux, dimension::number));
+  if (const auto power = entry.find("power"))
+    boundary.power =
+        values.value(*power, reader.pick(dimension::power, dimension::number), Over::time);
+  if (const auto convection = entry.find("convection"))
+    read_convection(reader, *convection, boundary);
   if (const auto radiation = entry.find("radiation")) read_radiation(reader, *radiation, boundary);
   for (const std::string key : {"flux", "power", "convection", "radiation"}) {
     entry.one_of({"fixed", key});
-    if (entry.has(key) && !(key == "flux" && boundary.flux.is_zero())) reader.need_real_materials(entry[key]);
+    if (entry.has(key) && !(key == "flux" && boundary.flux.is_zero()))
+      reader.need_real_materials(entry[key]);
   }
   return boundary;
 }
@@ -124,7 +142,8 @@ void read_initial(CaseReader& reader) {
 }
 
 void read_boundaries(CaseReader& reader) {
-  for (const Entry& entry : reader.list("boundaries")) reader.spec.boundaries.push_back(read_boundary(reader, entry));
+  for (const Entry& entry : reader.list("boundaries"))
+    reader.spec.boundaries.push_back(read_boundary(reader, entry));
 }
 
 }  // namespace fdsolve

@@ -15,7 +15,9 @@ constexpr Index most_copies = 1'000'000;
 constexpr std::size_t most_voids = 200;
 
 Shape read_shape(ValueReader& values, const Entry& entry) {
-  const auto radius = [&] { return values.number(entry["radius"], dimension::length, Sign::positive); };
+  const auto radius = [&] {
+    return values.number(entry["radius"], dimension::length, Sign::positive);
+  };
   if (entry.key() == "box") {
     entry.allow({"min", "max"});
     const Bounds box{values.point(entry["min"]), values.point(entry["max"])};
@@ -35,7 +37,9 @@ Shape read_shape(ValueReader& values, const Entry& entry) {
     return cylinder;
   }
   const std::optional<Entry> unit = entry.allow({"file", "unit"}).find("unit");
-  const double metres = unit ? unit_factor(plain_spelling(unit->text()), dimension::length, unit->origin()) : values.metres();
+  const double metres =
+      unit ? unit_factor(plain_spelling(unit->text()), dimension::length, unit->origin())
+           : values.metres();
   return std::make_shared<const Mesh>(read_stl(values.file(entry["file"]), metres, entry.origin()));
 }
 
@@ -43,7 +47,8 @@ Filling named_void(CaseReader& reader, const Entry& name) {
   std::vector<std::string>& voids = reader.spec.voids;
   const auto index = std::ranges::find(voids, name.text()) - voids.begin();
   if (index == std::ssize(voids)) {
-    if (std::ranges::count(face_names, name.text()) > 0) name.refuse("'{}' already stands for faces of the grid", name.text());
+    if (std::ranges::count(face_names, name.text()) > 0)
+      name.refuse("'{}' already stands for faces of the grid", name.text());
     if (voids.size() == most_voids) name.refuse("a case can have at most {} voids", most_voids);
     voids.push_back(checked_name(name.text(), name.origin()));
   }
@@ -54,10 +59,14 @@ LabelledImage::Label read_label(CaseReader& reader, const Entry& entry) {
   const std::string key = replaced(replaced(plain_spelling(entry.key()), " ", ""), "\u2013", "-");
   std::string_view rest = key;
   const std::optional<double> lowest = take_number(rest);
-  const std::optional<double> highest = rest.starts_with('-') ? parse_number(rest.substr(1)) : rest.empty() ? lowest : std::nullopt;
-  if (!lowest || !highest || *highest < *lowest) entry.refuse("a label is a value, or a range such as 0-89");
+  const std::optional<double> highest = rest.starts_with('-') ? parse_number(rest.substr(1))
+                                        : rest.empty()        ? lowest
+                                                              : std::nullopt;
+  if (!lowest || !highest || *highest < *lowest)
+    entry.refuse("a label is a value, or a range such as 0-89");
   if (entry.is_map()) return {*lowest, *highest, named_void(reader, entry.allow({"void"})["void"])};
-  return {*lowest, *highest, entry.is_word("void") ? Filling{true, 0} : Filling{false, reader.material(entry)}};
+  return {*lowest, *highest,
+          entry.is_word("void") ? Filling{true, 0} : Filling{false, reader.material(entry)}};
 }
 
 LabelledImage read_labelled_image(CaseReader& reader, const Entry& entry) {
@@ -66,7 +75,8 @@ LabelledImage read_labelled_image(CaseReader& reader, const Entry& entry) {
   for (const Entry& label : entry["labels"].members()) labels.push_back(read_label(reader, label));
   std::ranges::sort(labels, {}, &LabelledImage::Label::lowest);
   for (std::size_t i = 1; i < labels.size(); ++i) {
-    if (labels[i].lowest <= labels[i - 1].highest) entry["labels"].refuse("the value {} has two labels", labels[i].lowest);
+    if (labels[i].lowest <= labels[i - 1].highest)
+      entry["labels"].refuse("the value {} has two labels", labels[i].lowest);
   }
   return {reader.image(request), labels};
 }
@@ -79,8 +89,10 @@ std::vector<Point> read_shifts(ValueReader& values, const Entry& entry) {
   for (int axis = 0; axis < 3; ++axis) {
     const Index count = counts[axis].whole_number(1, most_copies);
     const Index before = std::ssize(shifts);
-    if (count * before > most_copies) entry.refuse("a shape can have at most {} copies", most_copies);
-    if (count > 1 && pitch[axis] == 0) entry["pitch"].refuse("the copies along {} would all be in one place", "xyz"[axis]);
+    if (count * before > most_copies)
+      entry.refuse("a shape can have at most {} copies", most_copies);
+    if (count > 1 && pitch[axis] == 0)
+      entry["pitch"].refuse("the copies along {} would all be in one place", "xyz"[axis]);
     for (Index copy = before; copy < count * before; ++copy) {
       Point shift = shifts[copy % before];
       const Index along = copy / before;
@@ -92,11 +104,13 @@ std::vector<Point> read_shifts(ValueReader& values, const Entry& entry) {
 }
 
 GeometryEntry read_entry(CaseReader& reader, const Entry& entry) {
-  entry.allow({"name", "material", "void", "image", "box", "sphere", "cylinder", "stl", "repeat", "spacing"});
+  entry.allow({"name", "material", "void", "image", "box", "sphere", "cylinder", "stl", "repeat",
+               "spacing"});
   GeometryEntry result{entry.origin()};
   if (const auto name = entry.find("name")) {
     result.name = checked_name(name->text(), name->origin());
-    if (std::ranges::count(reader.spec.geometry, result.name, &GeometryEntry::name) > 0) name->refuse("another entry has this name");
+    if (std::ranges::count(reader.spec.geometry, result.name, &GeometryEntry::name) > 0)
+      name->refuse("another entry has this name");
   }
   const std::optional<Entry> filling = entry.one_of({"material", "void", "image"});
   if (!filling) entry.refuse("give a `material`, a `void` or an `image`");
@@ -106,7 +120,8 @@ GeometryEntry read_entry(CaseReader& reader, const Entry& entry) {
     result.image = read_labelled_image(reader, *filling);
   } else {
     const bool is_void = filling->key() == "void" || filling->is_word("void");
-    result.filling = is_void ? named_void(reader, *filling) : Filling{false, reader.material(*filling)};
+    result.filling =
+        is_void ? named_void(reader, *filling) : Filling{false, reader.material(*filling)};
   }
   if (const auto repeat = entry.find("repeat")) {
     if (!result.shape) repeat->refuse("there is no shape to repeat");
@@ -114,7 +129,9 @@ GeometryEntry read_entry(CaseReader& reader, const Entry& entry) {
   }
   if (const auto spacing = entry.find("spacing")) {
     Point& finest = reader.refinements[reader.spec.geometry.size()];
-    for (int axis = 0; axis < 3; ++axis) finest[axis] = reader.values.number(spacing->per_axis()[axis], dimension::length, Sign::positive);
+    for (int axis = 0; axis < 3; ++axis)
+      finest[axis] =
+          reader.values.number(spacing->per_axis()[axis], dimension::length, Sign::positive);
   }
   return result;
 }
@@ -141,15 +158,16 @@ std::shared_ptr<const Image> CaseReader::image(ImageRequest request) {
 std::shared_ptr<const Image> CaseReader::adopt(Image image, const Origin& origin) {
   auto loaded = std::make_shared<const Image>(std::move(image));
   if (known_cells && loaded->cells != *known_cells) {
-    origin.refuse("the image has {} cells along x, y and z, and the grid has {}", fmt::join(loaded->cells, " x "),
-                          fmt::join(*known_cells, " x "));
+    origin.refuse("the image has {} cells along x, y and z, and the grid has {}",
+                  fmt::join(loaded->cells, " x "), fmt::join(*known_cells, " x "));
   }
   known_cells = loaded->cells;
   return loaded;
 }
 
 void read_geometry(CaseReader& reader) {
-  for (const Entry& entry : reader.list("geometry")) reader.spec.geometry.push_back(read_entry(reader, entry));
+  for (const Entry& entry : reader.list("geometry"))
+    reader.spec.geometry.push_back(read_entry(reader, entry));
 }
 
 }  // namespace fdsolve

@@ -11,38 +11,49 @@ constexpr std::size_t most_materials = 255;
 
 void read_melting(CaseReader& reader, const Entry& entry, Material& material) {
   if (!entry.has("latent_heat") && !entry.has("melting")) return;
-  if (!entry.has("density")) entry.refuse("latent heat is per mass, so it needs `density` and `specific_heat`");
+  if (!entry.has("density"))
+    entry.refuse("latent heat is per mass, so it needs `density` and `specific_heat`");
   const Entry melting = entry["melting"];
-  const std::vector<Entry> ends = melting.is_list() ? melting.items(2, "one temperature, or [solidus, liquidus]") : melting.items();
+  const std::vector<Entry> ends = melting.is_list()
+                                      ? melting.items(2, "one temperature, or [solidus, liquidus]")
+                                      : melting.items();
   if (ends.empty()) melting.refuse("the value is missing");
-  material.melting = {reader.values.number(entry["latent_heat"], dimension::latent_heat, Sign::not_negative),
-                      reader.values.number(ends.front(), dimension::temperature),
-                      reader.values.number(ends.back(), dimension::temperature)};
-  if (material.melting->liquidus < material.melting->solidus) melting.refuse("the liquidus is below the solidus");
+  material.melting = {
+      reader.values.number(entry["latent_heat"], dimension::latent_heat, Sign::not_negative),
+      reader.values.number(ends.front(), dimension::temperature),
+      reader.values.number(ends.back(), dimension::temperature)};
+  if (material.melting->liquidus < material.melting->solidus)
+    melting.refuse("the liquidus is below the solidus");
 }
 
 Material read_material(CaseReader& reader, const Entry& entry) {
-  entry.allow({"conductivity", "density", "specific_heat", "heat_capacity", "diffusivity", "latent_heat", "melting"});
+  entry.allow({"conductivity", "density", "specific_heat", "heat_capacity", "diffusivity",
+               "latent_heat", "melting"});
   ValueReader& values = reader.values;
   Material material{checked_name(entry.key(), entry.origin())};
   if (material.name == "void") entry.refuse("'void' is the name for cells without a material");
   const bool is_diffusive = entry.has("diffusivity");
-  if (is_diffusive && entry.members().size() > 1) entry.refuse("`diffusivity` stands alone, in place of all other properties");
-  if (!reader.spec.materials.empty() && is_diffusive != reader.has_diffusivity && values.is_temperature()) {
-    entry.refuse("materials with a `diffusivity` cannot be mixed with those that have a `conductivity`");
+  if (is_diffusive && entry.members().size() > 1)
+    entry.refuse("`diffusivity` stands alone, in place of all other properties");
+  if (!reader.spec.materials.empty() && is_diffusive != reader.has_diffusivity &&
+      values.is_temperature()) {
+    entry.refuse(
+        "materials with a `diffusivity` cannot be mixed with those that have a `conductivity`");
   }
   reader.has_diffusivity = reader.has_diffusivity || is_diffusive;
   for (int axis = 0; axis < 3; ++axis) {
-    material.conductivity[axis] =
-        values.property(entry[is_diffusive ? "diffusivity" : "conductivity"].per_axis()[axis],
-                        is_diffusive ? dimension::diffusivity : dimension::conductivity, Sign::not_negative);
+    material.conductivity[axis] = values.property(
+        entry[is_diffusive ? "diffusivity" : "conductivity"].per_axis()[axis],
+        is_diffusive ? dimension::diffusivity : dimension::conductivity, Sign::not_negative);
   }
   entry.one_of({"heat_capacity", "density"});
-  if (const auto capacity = entry.one_of({"heat_capacity", "specific_heat"}); capacity && capacity->key() == "heat_capacity") {
+  if (const auto capacity = entry.one_of({"heat_capacity", "specific_heat"});
+      capacity && capacity->key() == "heat_capacity") {
     material.specific_heat = values.property(*capacity, dimension::heat_capacity, Sign::positive);
   } else if (capacity || entry.has("density")) {
     material.density = values.property(entry["density"], dimension::density, Sign::positive);
-    material.specific_heat = values.property(entry["specific_heat"], dimension::specific_heat, Sign::positive);
+    material.specific_heat =
+        values.property(entry["specific_heat"], dimension::specific_heat, Sign::positive);
   } else if (!is_diffusive && reader.spec.solve.steps != 0) {
     entry.refuse("give `density` and `specific_heat`, or `heat_capacity`");
   }
@@ -51,7 +62,8 @@ Material read_material(CaseReader& reader, const Entry& entry) {
 }
 
 int add_material(CaseReader& reader, const Entry& entry) {
-  if (reader.spec.materials.size() == most_materials) entry.refuse("a case can have at most {} materials", most_materials);
+  if (reader.spec.materials.size() == most_materials)
+    entry.refuse("a case can have at most {} materials", most_materials);
   reader.spec.materials.push_back(read_material(reader, entry));
   return static_cast<int>(reader.spec.materials.size()) - 1;
 }
@@ -59,9 +71,11 @@ int add_material(CaseReader& reader, const Entry& entry) {
 void read_stencil(CaseReader& reader, const Entry& section) {
   const Entry::Words keys{"x_minus", "x_plus", "y_minus", "y_plus", "z_minus", "z_plus", "center"};
   section.allow(keys);
-  for (const char* other : {"materials", "geometry", "contacts", "sources"}) reader.root.one_of({"stencil", other});
+  for (const char* other : {"materials", "geometry", "contacts", "sources"})
+    reader.root.one_of({"stencil", other});
   RawStencil& stencil = reader.spec.stencil.emplace();
-  for (int side = 0; side < side_count; ++side) stencil.beside[side] = reader.values.number(section[keys[side]], dimension::number);
+  for (int side = 0; side < side_count; ++side)
+    stencil.beside[side] = reader.values.number(section[keys[side]], dimension::number);
   stencil.centre = reader.values.number(section["center"], dimension::number);
 }
 
@@ -81,7 +95,9 @@ int CaseReader::material(const Entry& name) {
     name.origin().refuse_unknown("material", name.text(), names);
   }
   if (has_diffusivity || !values.is_temperature()) {
-    name.refuse("the built-in '{}' has a thermal conductivity, which cannot be mixed with diffusivities", name.text());
+    name.refuse(
+        "the built-in '{}' has a thermal conductivity, which cannot be mixed with diffusivities",
+        name.text());
   }
   if (builtin->has("melting") || (*builtin)["conductivity"].is_map()) {
     values.need_absolute_temperatures(name.origin(), "the built-in material " + name.text());
@@ -93,7 +109,9 @@ int CaseReader::material(const Entry& name) {
 void CaseReader::need_real_materials(const Entry& entry) const {
   if (!spec.is_physical) entry.refuse("this needs `materials`");
   if (has_diffusivity && values.is_temperature()) {
-    entry.refuse("this involves watts, so the materials need a `conductivity` and a capacity in place of a `diffusivity`");
+    entry.refuse(
+        "this involves watts, so the materials need a `conductivity` and a capacity in place of a "
+        "`diffusivity`");
   }
 }
 
@@ -105,8 +123,10 @@ void read_materials(CaseReader& reader) {
     for (const Entry& entry : section->members()) add_material(reader, entry);
   }
   if (!reader.list("geometry").empty() || reader.spec.materials.size() == 1) return;
-  if (reader.spec.materials.size() > 1) root["materials"].refuse("there are several materials, and no `geometry` to place them");
-  if (!reader.spec.stencil && reader.spec.solve.steps != 0) root.refuse("give `materials`, a `geometry` of built-in ones, or a `stencil`");
+  if (reader.spec.materials.size() > 1)
+    root["materials"].refuse("there are several materials, and no `geometry` to place them");
+  if (!reader.spec.stencil && reader.spec.solve.steps != 0)
+    root.refuse("give `materials`, a `geometry` of built-in ones, or a `stencil`");
   reader.spec.is_physical = false;
   reader.spec.materials.emplace_back();
 }
@@ -115,14 +135,17 @@ void read_contacts(CaseReader& reader) {
   for (const Entry& entry : reader.list("contacts")) {
     entry.allow({"between", "resistance"});
     reader.need_real_materials(entry);
-    const std::vector<Entry> names = entry["between"].items(2, "two materials, as in [die, copper]");
+    const std::vector<Entry> names =
+        entry["between"].items(2, "two materials, as in [die, copper]");
     const int first = reader.material(names[0]);
     const int second = reader.material(names[1]);
     const std::array pair{std::min(first, second), std::max(first, second)};
     if (first == second) entry["between"].refuse("a contact is between two different materials");
-    if (std::ranges::count(reader.spec.contacts, pair, &Contact::materials) > 0) entry.refuse("these two already have a contact");
+    if (std::ranges::count(reader.spec.contacts, pair, &Contact::materials) > 0)
+      entry.refuse("these two already have a contact");
     const Dimension& kind = reader.pick(dimension::contact, dimension::number);
-    reader.spec.contacts.push_back({pair, reader.values.number(entry["resistance"], kind, Sign::not_negative)});
+    reader.spec.contacts.push_back(
+        {pair, reader.values.number(entry["resistance"], kind, Sign::not_negative)});
   }
 }
 

@@ -13,16 +13,20 @@ constexpr Index most_steps = 1'000'000'000'000'000;
 
 /// For a raw stencil, time counts steps whatever the case's unit.
 double read_time(CaseReader& reader, const Entry& entry, Sign sign) {
-  if (reader.spec.stencil) return static_cast<double>(entry.whole_number(sign == Sign::positive ? 1 : 0, most_steps));
+  if (reader.spec.stencil)
+    return static_cast<double>(entry.whole_number(sign == Sign::positive ? 1 : 0, most_steps));
   return reader.values.number(entry, dimension::time, sign);
 }
 
 Schedule read_schedule(CaseReader& reader, const Entry& section, const std::string& prefix) {
   Schedule schedule;
-  if (const auto every = section.find(prefix + "every")) schedule.every = read_time(reader, *every, Sign::positive);
-  if (const auto every = section.find(prefix + "every_steps")) schedule.every_steps = every->whole_number(1, most_steps);
+  if (const auto every = section.find(prefix + "every"))
+    schedule.every = read_time(reader, *every, Sign::positive);
+  if (const auto every = section.find(prefix + "every_steps"))
+    schedule.every_steps = every->whole_number(1, most_steps);
   if (const auto times = section.find(prefix + "times")) {
-    for (const Entry& time : times->items()) schedule.times.push_back(read_time(reader, time, Sign::not_negative));
+    for (const Entry& time : times->items())
+      schedule.times.push_back(read_time(reader, time, Sign::not_negative));
     std::ranges::sort(schedule.times);
   }
   return schedule;
@@ -41,12 +45,15 @@ void read_fields(CaseReader& reader, const Entry& fields) {
     const std::size_t index = item.choice("field", words);
     if (index == output_field_names.size()) continue;
     const auto field = static_cast<OutputField>(index);
-    const bool melts = std::ranges::any_of(reader.spec.materials, [](const Material& one) { return one.melting.has_value(); });
+    const bool melts = std::ranges::any_of(
+        reader.spec.materials, [](const Material& one) { return one.melting.has_value(); });
     if ((field == OutputField::liquid_fraction || field == OutputField::cooling_rate) && !melts) {
       item.refuse("no material has a `latent_heat` and `melting`");
     }
-    if ((field == OutputField::flux || field == OutputField::dose) && !reader.spec.is_physical) item.refuse("this needs materials");
-    if (field == OutputField::dose) reader.values.need_absolute_temperatures(item.origin(), "`dose`");
+    if ((field == OutputField::flux || field == OutputField::dose) && !reader.spec.is_physical)
+      item.refuse("this needs materials");
+    if (field == OutputField::dose)
+      reader.values.need_absolute_temperatures(item.origin(), "`dose`");
     output.fields.insert(field);
   }
 }
@@ -54,14 +61,18 @@ void read_fields(CaseReader& reader, const Entry& fields) {
 HistogramRequest read_histogram(CaseReader& reader, const Entry& entry) {
   entry.allow({"of", "bins", "range", "region"});
   HistogramRequest request{entry.origin(), checked_name(entry.key(), entry.origin())};
-  if (request.name.find_first_of("/\\") != std::string::npos) entry.refuse("the name is part of a file's, and cannot hold a slash");
-  if (const auto of = entry.find("of")) request.of_gradient = of->choice("quantity", {reader.spec.field_name, "gradient"}) == 1;
-  if (const auto bins = entry.find("bins")) request.bins = static_cast<int>(bins->whole_number(1, 1 << 20));
+  if (request.name.find_first_of("/\\") != std::string::npos)
+    entry.refuse("the name is part of a file's, and cannot hold a slash");
+  if (const auto of = entry.find("of"))
+    request.of_gradient = of->choice("quantity", {reader.spec.field_name, "gradient"}) == 1;
+  if (const auto bins = entry.find("bins"))
+    request.bins = static_cast<int>(bins->whole_number(1, 1 << 20));
   if (const auto range = entry.find("range")) {
     const std::vector<Entry> ends = range->items(2, "two values, as in [lowest, highest]");
     const Dimension& kind = request.of_gradient ? dimension::gradient : dimension::temperature;
     request.range = {reader.values.number(ends[0], kind), reader.values.number(ends[1], kind)};
-    if ((*request.range)[0] >= (*request.range)[1]) range->refuse("the first value must be below the second");
+    if ((*request.range)[0] >= (*request.range)[1])
+      range->refuse("the first value must be below the second");
   }
   request.region = entry.has("region") ? reader.region(entry["region"]) : Region{entry.origin()};
   return request;
@@ -92,7 +103,8 @@ void read_solve(CaseReader& reader) {
     if (solve.tolerance < 1e-10) tolerance->refuse("explicit steps cannot reach less than 1e-10");
   }
   if (reader.root.has("stencil") && (solve.end || solve.step)) {
-    section.refuse("with a `stencil` time counts steps: give `steps`, and neither `end` nor `step`");
+    section.refuse(
+        "with a `stencil` time counts steps: give `steps`, and neither `end` nor `step`");
   }
 }
 
@@ -103,39 +115,49 @@ void read_compute(CaseReader& reader) {
   ComputeSettings& compute = reader.spec.compute;
   if (const auto device = section->find("device")) {
     compute.device_origin = device->origin();
-    if (const int index = device->choice("device", {"cpu", "cuda", "auto"}); index < 2) compute.device = static_cast<Device>(index);
+    if (const int index = device->choice("device", {"cpu", "cuda", "auto"}); index < 2)
+      compute.device = static_cast<Device>(index);
   }
   if (const auto precision = section->find("precision")) {
-    compute.precision = static_cast<Precision>(precision->choice("precision", {precision_names.begin(), precision_names.end()}));
+    compute.precision = static_cast<Precision>(
+        precision->choice("precision", {precision_names.begin(), precision_names.end()}));
   }
   if (const auto kernel = section->find("kernel")) {
     compute.kernel_origin = kernel->origin();
-    compute.kernel = static_cast<Kernel>(kernel->choice("kernel", {kernel_names.begin(), kernel_names.end()}));
+    compute.kernel =
+        static_cast<Kernel>(kernel->choice("kernel", {kernel_names.begin(), kernel_names.end()}));
   }
 }
 
 void read_output(CaseReader& reader) {
   Entry::Words taken(output_field_names.begin(), output_field_names.end());
   taken.emplace_back("vtkGhostType");
-  if (std::ranges::count(taken, reader.spec.field_name) > 0) reader.root["field"].refuse("that is the name of another array in the results");
+  if (std::ranges::count(taken, reader.spec.field_name) > 0)
+    reader.root["field"].refuse("that is the name of another array in the results");
   // VTK writes an array's name into its XML as it is.
-  if (reader.spec.field_name.find_first_of("<>&\"") != std::string::npos) reader.root["field"].refuse("the name cannot hold <, >, & or a quote");
+  if (reader.spec.field_name.find_first_of("<>&\"") != std::string::npos)
+    reader.root["field"].refuse("the name cannot hold <, >, & or a quote");
 
   const std::optional<Entry> section = reader.root.find("output");
   if (!section) return;
-  section->allow({"directory", "every", "every_steps", "times", "fields", "sample_every", "sample_every_steps", "probes", "histograms"});
+  section->allow({"directory", "every", "every_steps", "times", "fields", "sample_every",
+                  "sample_every_steps", "probes", "histograms"});
   OutputSettings& output = reader.spec.output;
-  if (const auto directory = section->find("directory")) output.directory = reader.values.folder() / directory->text();
+  if (const auto directory = section->find("directory"))
+    output.directory = reader.values.folder() / directory->text();
   output.schedule = read_schedule(reader, *section, "");
-  if (section->has("sample_every") || section->has("sample_every_steps")) output.sampling = read_schedule(reader, *section, "sample_");
+  if (section->has("sample_every") || section->has("sample_every_steps"))
+    output.sampling = read_schedule(reader, *section, "sample_");
   if (const auto fields = section->find("fields")) read_fields(reader, *fields);
   if (const auto probes = section->find("probes")) {
     for (const Entry& probe : probes->members()) {
-      output.probes.push_back({probe.origin(), checked_name(probe.key(), probe.origin()), reader.values.point(probe)});
+      output.probes.push_back(
+          {probe.origin(), checked_name(probe.key(), probe.origin()), reader.values.point(probe)});
     }
   }
   if (const auto histograms = section->find("histograms")) {
-    for (const Entry& histogram : histograms->members()) output.histograms.push_back(read_histogram(reader, histogram));
+    for (const Entry& histogram : histograms->members())
+      output.histograms.push_back(read_histogram(reader, histogram));
   }
 }
 
@@ -150,8 +172,10 @@ void read_checkpoint(CaseReader& reader) {
   }
   section->allow({"every", "every_steps", "wall", "keep"});
   checkpoint.schedule = read_schedule(reader, *section, "");
-  if (const auto wall = section->find("wall")) checkpoint.wall_seconds = parse_wall_time(wall->text(), wall->origin());
-  if (const auto keep = section->find("keep")) checkpoint.keep = static_cast<int>(keep->whole_number(1, 1'000'000));
+  if (const auto wall = section->find("wall"))
+    checkpoint.wall_seconds = parse_wall_time(wall->text(), wall->origin());
+  if (const auto keep = section->find("keep"))
+    checkpoint.keep = static_cast<int>(keep->whole_number(1, 1'000'000));
 }
 
 }  // namespace fdsolve

@@ -15,8 +15,11 @@ Value read_scale(ValueReader& values, const Entry& entry) {
   const Entry pulse = entry.allow({"pulse"})["pulse"];
   pulse.allow({"on_time", "off_time", "count"});
   const double on_time = values.number(pulse["on_time"], dimension::time, Sign::positive);
-  const double off_time = pulse.has("off_time") ? values.number(pulse["off_time"], dimension::time, Sign::not_negative) : 0;
-  const double count = pulse.has("count")      ? static_cast<double>(pulse["count"].whole_number(1, Index{1} << 50))
+  const double off_time =
+      pulse.has("off_time") ? values.number(pulse["off_time"], dimension::time, Sign::not_negative)
+                            : 0;
+  const double count = pulse.has("count")
+                           ? static_cast<double>(pulse["count"].whole_number(1, Index{1} << 50))
                        : pulse.has("off_time") ? infinity
                                                : 1;
   return {1, Pulse{on_time, off_time, count}, entry.origin()};
@@ -39,10 +42,12 @@ std::vector<Beam::Leg> read_path(ValueReader& values, const Entry& path, Spot st
       leg.end_time = leg.start_time + values.number(*action, dimension::time, Sign::not_negative);
     } else {
       leg.to = read_spot(values, *action);
-      leg.end_time = leg.start_time + std::hypot(leg.to[0] - start[0], leg.to[1] - start[1]) /
-                                          values.number(entry["speed"], dimension::speed, Sign::positive);
+      leg.end_time =
+          leg.start_time + std::hypot(leg.to[0] - start[0], leg.to[1] - start[1]) /
+                               values.number(entry["speed"], dimension::speed, Sign::positive);
     }
-    if (const auto power = entry.find("power")) leg.power = values.number(*power, dimension::power, Sign::not_negative);
+    if (const auto power = entry.find("power"))
+      leg.power = values.number(*power, dimension::power, Sign::not_negative);
     legs.push_back(leg);
     start = leg.to;
   }
@@ -53,7 +58,8 @@ void read_beam(ValueReader& values, const Entry& entry, Source& source) {
   entry.allow({"power", "absorptivity", "radius", "depth", "start", "path"});
   Beam& beam = source.beam.emplace();
   beam.radius = values.number(entry["radius"], dimension::length, Sign::positive);
-  if (const auto depth = entry.find("depth")) beam.depth = values.number(*depth, dimension::length, Sign::not_negative);
+  if (const auto depth = entry.find("depth"))
+    beam.depth = values.number(*depth, dimension::length, Sign::not_negative);
   if (const auto absorptivity = entry.find("absorptivity")) {
     beam.absorptivity = values.number(*absorptivity, dimension::number, Sign::not_negative);
     if (beam.absorptivity > 1) absorptivity->refuse("an absorptivity is at most 1");
@@ -64,10 +70,13 @@ void read_beam(ValueReader& values, const Entry& entry, Source& source) {
   if (has_file) {
     beam.path = read_scan_path(values.file(path->allow({"file"})["file"]), start, path->origin());
   } else {
-    beam.path = path ? read_path(values, *path, start) : std::vector<Beam::Leg>{{0, infinity, start, start, {}}};
+    beam.path = path ? read_path(values, *path, start)
+                     : std::vector<Beam::Leg>{{0, infinity, start, start, {}}};
   }
-  if (entry.has("power") || std::ranges::any_of(beam.path, [](const Beam::Leg& leg) { return !leg.power; })) {
-    source.strength = values.value(entry["power"], dimension::power, Over::time, Sign::not_negative);
+  if (entry.has("power") ||
+      std::ranges::any_of(beam.path, [](const Beam::Leg& leg) { return !leg.power; })) {
+    source.strength =
+        values.value(entry["power"], dimension::power, Over::time, Sign::not_negative);
   }
 }
 
@@ -77,10 +86,12 @@ void read_floorplan_sources(CaseReader& reader, const Entry& entry, Source sourc
   ValueReader& values = reader.values;
   const double interval = values.number(entry["interval"], dimension::time, Sign::positive);
   source.is_total = true;
-  for (const FloorplanBlock& block : read_floorplan(values.file(entry["file"]), values.file(entry["trace"]), entry.origin())) {
+  for (const FloorplanBlock& block :
+       read_floorplan(values.file(entry["file"]), values.file(entry["trace"]), entry.origin())) {
     Table watts;
     for (int row = 0; row < std::ssize(block.watts); ++row) {
-      watts.rows.insert(watts.rows.end(), {{row * interval, block.watts[row]}, {(row + 1) * interval, block.watts[row]}});
+      watts.rows.insert(watts.rows.end(), {{row * interval, block.watts[row]},
+                                           {(row + 1) * interval, block.watts[row]}});
     }
     source.name = checked_name(block.name, entry.origin());
     source.block = block.bounds;
@@ -92,22 +103,31 @@ void read_floorplan_sources(CaseReader& reader, const Entry& entry, Source sourc
 void read_exchange(CaseReader& reader, const Entry& entry, Source& source) {
   entry.allow({"coefficient", "ambient"});
   const Entry coefficient = entry["coefficient"];
-  source.exchange = reader.values.value(coefficient, reader.pick(dimension::exchange, dimension::rate), Over::both, Sign::not_negative);
-  if (std::holds_alternative<Expression>(source.exchange.form) && source.exchange.varies_in_time()) {
-    coefficient.refuse("the stable step needs the largest coefficient, so give one that varies in time as a table");
+  source.exchange =
+      reader.values.value(coefficient, reader.pick(dimension::exchange, dimension::rate),
+                          Over::both, Sign::not_negative);
+  if (std::holds_alternative<Expression>(source.exchange.form) &&
+      source.exchange.varies_in_time()) {
+    coefficient.refuse(
+        "the stable step needs the largest coefficient, so give one that varies in time as a "
+        "table");
   }
   source.ambient = reader.values.value(entry["ambient"], dimension::temperature);
 }
 
 void read_source(CaseReader& reader, const Entry& entry) {
-  entry.allow({"name", "region", "power", "power_density", "scale", "exchange", "beam", "floorplan"});
-  const std::optional<Entry> kind = entry.one_of({"power", "power_density", "exchange", "beam", "floorplan"});
-  if (!kind) entry.refuse("give one of `power`, `power_density`, `exchange`, `beam` and `floorplan`");
+  entry.allow(
+      {"name", "region", "power", "power_density", "scale", "exchange", "beam", "floorplan"});
+  const std::optional<Entry> kind =
+      entry.one_of({"power", "power_density", "exchange", "beam", "floorplan"});
+  if (!kind)
+    entry.refuse("give one of `power`, `power_density`, `exchange`, `beam` and `floorplan`");
   reader.need_real_materials(*kind);
   entry.one_of({"exchange", "scale"});
   ValueReader& values = reader.values;
   Source source{entry.origin()};
-  if (const auto name = entry.find("name")) source.name = checked_name(name->text(), name->origin());
+  if (const auto name = entry.find("name"))
+    source.name = checked_name(name->text(), name->origin());
   source.region = entry.has("region") ? reader.region(entry["region"]) : Region{entry.origin()};
   if (const auto scale = entry.find("scale")) source.scale = read_scale(values, *scale);
 
@@ -118,7 +138,8 @@ void read_source(CaseReader& reader, const Entry& entry) {
     read_exchange(reader, *kind, source);
   } else if (kind->key() == "power") {
     source.is_total = true;
-    source.strength = values.value(*kind, reader.pick(dimension::power, dimension::number), Over::time);
+    source.strength =
+        values.value(*kind, reader.pick(dimension::power, dimension::number), Over::time);
   } else if (kind->has("image")) {
     source.image = reader.image(values.image_request(kind->allow({"image"})["image"], {}));
     source.strength = {1};

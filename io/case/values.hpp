@@ -22,7 +22,8 @@ class ValueReader {
   /// In SI units, with degrees of the results' unit for kelvins.
   double number(const Entry& entry, const Dimension& kind, Sign sign = Sign::any);
   Point point(const Entry& entry);
-  Value value(const Entry& entry, const Dimension& kind, Over over = Over::both, Sign sign = Sign::any);
+  Value value(const Entry& entry, const Dimension& kind, Over over = Over::both,
+              Sign sign = Sign::any);
 
   /// A material's property: a number, or a table over temperature.
   Table property(const Entry& entry, const Dimension& kind, Sign sign);

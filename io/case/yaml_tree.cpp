@@ -25,7 +25,8 @@ constexpr std::size_t most_nodes = 1'000'000;
 /// Builds the tree from the parser's events, where nothing has been converted or dropped yet.
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  TreeBuilder(std::string source, bool has_lines) : source_(std::move(source)), has_lines_(has_lines) {}
+  TreeBuilder(std::string source, bool has_lines)
+      : source_(std::move(source)), has_lines_(has_lines) {}
 
   std::string place(const YAML::Mark& mark) const {
     return has_lines_ ? fmt::format("{}:{}", source_, mark.line + 1) : source_;
@@ -34,14 +35,18 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
 
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add({Form::empty, place(mark)}, anchor); }
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add({Form::empty, place(mark)}, anchor);
+  }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor, const std::string& text) override {
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
     add({Form::scalar, place(mark), text, {}, 1 + text.size() / 64}, anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (!anchors_.contains(anchor)) Origin{place(mark)}.refuse("an alias cannot be inside its own anchor");
+    if (!anchors_.contains(anchor))
+      Origin{place(mark)}.refuse("an alias cannot be inside its own anchor");
     attach(anchors_.at(anchor));
   }
 
@@ -70,7 +75,8 @@ class TreeBuilder final : public YAML::EventHandler {
   };
 
   void open(Form form, const YAML::Mark& mark, YAML::anchor_t anchor) {
-    if (open_.size() >= most_depth) Origin{place(mark)}.refuse("it is nested more than {} deep", most_depth);
+    if (open_.size() >= most_depth)
+      Origin{place(mark)}.refuse("it is nested more than {} deep", most_depth);
     open_.push_back({{form, place(mark)}, anchor, {}, {}, {}});
   }
 
@@ -86,7 +92,8 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   static void merge(const YamlNode& source, OpenNode& into) {
-    if (source.form != Form::map) Origin{source.place}.refuse("`<<` merges a map, or a list of maps");
+    if (source.form != Form::map)
+      Origin{source.place}.refuse("`<<` merges a map, or a list of maps");
     for (const YamlNode::Child& child : source.children) {
       if (into.keys.insert(child.key).second) into.node.children.push_back(child);
     }
@@ -107,13 +114,17 @@ class TreeBuilder final : public YAML::EventHandler {
     parent.node.expanded_size += node->expanded_size;
     parent.node.height = std::max(parent.node.height, node->height + 1);
     if (parent.node.expanded_size > most_nodes || parent.node.height > most_depth) {
-      Origin{parent.node.place}.refuse("with its aliases written out this has more than {} values or {} levels", most_nodes, most_depth);
+      Origin{parent.node.place}.refuse(
+          "with its aliases written out this has more than {} values or {} levels", most_nodes,
+          most_depth);
     }
     if (parent.node.form == Form::list) {
       parent.node.children.push_back({"", node->place, node});
     } else if (!parent.key) {
-      if (node->form != Form::scalar) Origin{node->place}.refuse("a key must be a word or a number");
-      if (!parent.keys.insert(node->text).second) Origin{node->place}.refuse("the key '{}' is repeated", node->text);
+      if (node->form != Form::scalar)
+        Origin{node->place}.refuse("a key must be a word or a number");
+      if (!parent.keys.insert(node->text).second)
+        Origin{node->place}.refuse("the key '{}' is repeated", node->text);
       parent.key = node;
     } else if (const auto key = std::move(parent.key); key->text == "<<") {
       parent.merged = node;
@@ -128,7 +139,8 @@ class TreeBuilder final : public YAML::EventHandler {
   std::map<YAML::anchor_t, YamlNode::Pointer> anchors_;
 };
 
-YamlNode::Pointer assign(const YamlNode& node, std::span<const std::string> path, const YamlNode::Pointer& value) {
+YamlNode::Pointer assign(const YamlNode& node, std::span<const std::string> path,
+                         const YamlNode::Pointer& value) {
   const Origin origin{value->place};
   const std::string& key = path.front();
   YamlNode copy = node;
@@ -136,12 +148,14 @@ YamlNode::Pointer assign(const YamlNode& node, std::span<const std::string> path
   if (node.form == Form::list) {
     const std::optional<double> index = parse_number(key);
     if (!index || *index < 0 || *index >= static_cast<double>(copy.children.size())) {
-      origin.refuse("'{}' is no position in a list of {}, counted from 0", key, copy.children.size());
+      origin.refuse("'{}' is no position in a list of {}, counted from 0", key,
+                    copy.children.size());
     }
     child = copy.children.begin() + static_cast<std::ptrdiff_t>(*index);
   } else if (child == copy.children.end()) {
     copy.form = Form::map;
-    child = copy.children.insert(child, {key, origin.text, std::make_shared<YamlNode>(YamlNode{Form::empty, origin.text})});
+    child = copy.children.insert(
+        child, {key, origin.text, std::make_shared<YamlNode>(YamlNode{Form::empty, origin.text})});
   }
   child->place = path.size() == 1 ? origin.text : child->place;
   child->node = path.size() == 1 ? value : assign(*child->node, path.subspan(1), value);
@@ -158,14 +172,16 @@ YamlNode::Pointer parse_yaml(const std::string& text, const std::string& source,
   try {
     YAML::Parser parser(stream);
     parser.HandleNextDocument(builder);
-    const YamlNode::Pointer root = builder.root ? builder.root : std::make_shared<YamlNode>(YamlNode{Form::empty, source});
+    const YamlNode::Pointer root =
+        builder.root ? builder.root : std::make_shared<YamlNode>(YamlNode{Form::empty, source});
     if (parser.HandleNextDocument(builder) && builder.root->form != Form::empty) {
       Origin{builder.root->place}.refuse("there is more here after the end of the first document");
     }
     return root;
   } catch (const YAML::Exception& error) {
     const bool has_tab = text.find("\n\t") != std::string::npos;
-    Origin{builder.place(error.mark)}.refuse("not valid YAML: {}{}", error.msg, has_tab ? ". Indent with spaces, not tabs" : "");
+    Origin{builder.place(error.mark)}.refuse("not valid YAML: {}{}", error.msg,
+                                             has_tab ? ". Indent with spaces, not tabs" : "");
   }
 }
 
@@ -175,7 +191,8 @@ YamlNode::Pointer with_setting(const YamlNode::Pointer& root, const std::string&
   std::vector<std::string> path;
   std::istringstream keys(replaced(replaced(assignment.substr(0, equals), "[", "."), "]", ""));
   for (std::string key; std::getline(keys, key, '.');) path.emplace_back(trimmed(key));
-  if (equals == std::string::npos || path.empty() || path.size() > most_depth) origin.refuse("write key.path=VALUE");
+  if (equals == std::string::npos || path.empty() || path.size() > most_depth)
+    origin.refuse("write key.path=VALUE");
   return assign(*root, path, parse_yaml(assignment.substr(equals + 1), origin.text, false));
 }
 

@@ -12,7 +12,7 @@ struct YamlNode {
   using Pointer = std::shared_ptr<const YamlNode>;
 
   struct Child {
-    std::string key;  ///< Empty in a list.
+    std::string key;    ///< Empty in a list.
     std::string place;  ///< Of the key.
     Pointer node;
   };
@@ -27,7 +27,8 @@ struct YamlNode {
 
 /// Refuses repeated keys, and documents that are too deep or too large once expanded. Places are
 /// `source`, with the line if `has_lines`.
-YamlNode::Pointer parse_yaml(const std::string& text, const std::string& source, bool has_lines = true);
+YamlNode::Pointer parse_yaml(const std::string& text, const std::string& source,
+                             bool has_lines = true);
 
 /// A copy of `root` with an assignment such as "solve.end=10" or "boundaries[0].fixed=20" made.
 YamlNode::Pointer with_setting(const YamlNode::Pointer& root, const std::string& assignment);

@@ -12,7 +12,8 @@ std::vector<TextRow> rows_after_header(const std::filesystem::path& path, const 
   std::vector<TextRow> rows = read_rows(path, origin);
   rows.erase(rows.begin(), std::ranges::find_if(rows, [](const TextRow& row) {
                std::string_view first = row.cells[0];
-               return row.cells.size() > 1 && (row.starts_with_number() || (take_number(first) && row.number_if_any(1)));
+               return row.cells.size() > 1 &&
+                      (row.starts_with_number() || (take_number(first) && row.number_if_any(1)));
              }));
   if (rows.empty()) origin.refuse("'{}' has no rows of numbers", path.string());
   return rows;
@@ -30,7 +31,8 @@ std::vector<FloorplanBlock> read_blocks(const std::filesystem::path& path, const
     if (std::ranges::count(blocks, row.cells[0], &FloorplanBlock::name) > 0) {
       row.origin.refuse("there are two blocks called '{}'", row.cells[0]);
     }
-    blocks.push_back({row.cells[0], {{left, bottom, -infinity}, {left + width, bottom + height, infinity}}, {}});
+    blocks.push_back(
+        {row.cells[0], {{left, bottom, -infinity}, {left + width, bottom + height, infinity}}, {}});
   }
   if (blocks.empty()) origin.refuse("'{}' has no blocks", path.string());
   return blocks;
@@ -41,14 +43,16 @@ std::vector<FloorplanBlock> read_blocks(const std::filesystem::path& path, const
 std::vector<TableRow> read_table_file(const std::filesystem::path& path, const Origin& origin) {
   std::vector<TableRow> table;
   for (const TextRow& row : rows_after_header(path, origin)) {
-    if (row.cells.size() != 2) row.origin.refuse("a table has two columns, and this row has {}", row.cells.size());
+    if (row.cells.size() != 2)
+      row.origin.refuse("a table has two columns, and this row has {}", row.cells.size());
     table.push_back({row.origin, row.number(0), row.number(1)});
   }
   return table;
 }
 
 std::vector<FloorplanBlock> read_floorplan(const std::filesystem::path& plan,
-                                           const std::filesystem::path& trace, const Origin& origin) {
+                                           const std::filesystem::path& trace,
+                                           const Origin& origin) {
   std::vector<FloorplanBlock> blocks = read_blocks(plan, origin);
   const std::vector<TextRow> rows = read_rows(trace, origin);
   const auto first = std::ranges::find_if(rows, &TextRow::starts_with_number);
@@ -64,35 +68,40 @@ std::vector<FloorplanBlock> read_floorplan(const std::filesystem::path& plan,
     if (!block->watts.empty()) header.origin.refuse("there are two columns for '{}'", block->name);
     for (auto row = first; row != rows.end(); ++row) {
       if (row->cells.size() != header.cells.size()) {
-        row->origin.refuse("the row has {} columns for {} blocks", row->cells.size(), header.cells.size());
+        row->origin.refuse("the row has {} columns for {} blocks", row->cells.size(),
+                           header.cells.size());
       }
       block->watts.push_back(row->number(column));
     }
   }
   for (const FloorplanBlock& block : blocks) {
-    if (block.watts.empty()) header.origin.refuse("there is no column for the block '{}'", block.name);
+    if (block.watts.empty())
+      header.origin.refuse("there is no column for the block '{}'", block.name);
   }
   return blocks;
 }
 
-std::vector<Beam::Leg> read_scan_path(const std::filesystem::path& path, std::array<double, 2> start,
-                                      const Origin& origin) {
+std::vector<Beam::Leg> read_scan_path(const std::filesystem::path& path,
+                                      std::array<double, 2> start, const Origin& origin) {
   std::vector<Beam::Leg> legs;
   for (const TextRow& row : rows_after_header(path, origin)) {
-    if (row.cells.size() != 6) row.origin.refuse("a row has six columns: mode, x, y, z, power, and speed or time");
+    if (row.cells.size() != 6)
+      row.origin.refuse("a row has six columns: mode, x, y, z, power, and speed or time");
     const double mode = row.number(0);
     const std::array to{row.number(1), row.number(2)};
     row.number(3);
     const double power = row.number(4);
     const double parameter = row.number(5);
-    if (mode != 0 && mode != 1) row.origin.refuse("the mode is 0 for a move or 1 for a dwell, not {}", mode);
+    if (mode != 0 && mode != 1)
+      row.origin.refuse("the mode is 0 for a move or 1 for a dwell, not {}", mode);
     if (power < 0) row.origin.refuse("the power is negative");
     if (mode == 0 ? parameter <= 0 : parameter < 0) {
       row.origin.refuse("the {} must be positive", mode == 0 ? "speed" : "time");
     }
     if (mode == 1) start = to;
     const double time = legs.empty() ? 0 : legs.back().end_time;
-    const double duration = mode == 1 ? parameter : std::hypot(to[0] - start[0], to[1] - start[1]) / parameter;
+    const double duration =
+        mode == 1 ? parameter : std::hypot(to[0] - start[0], to[1] - start[1]) / parameter;
     legs.push_back({time, time + duration, start, to, power});
     start = to;
   }

@@ -25,11 +25,13 @@ struct FloorplanBlock {
 
 /// HotSpot's .flp and .ptrace.
 std::vector<FloorplanBlock> read_floorplan(const std::filesystem::path& plan,
-                                           const std::filesystem::path& trace, const Origin& origin);
+                                           const std::filesystem::path& trace,
+                                           const Origin& origin);
 
-/// Finch's and AdditiveFOAM's format. The beam starts at `start` unless the first row puts it elsewhere.
-std::vector<Beam::Leg> read_scan_path(const std::filesystem::path& path, std::array<double, 2> start,
-                                      const Origin& origin);
+/// Finch's and AdditiveFOAM's format. The beam starts at `start` unless the first row puts it
+/// elsewhere.
+std::vector<Beam::Leg> read_scan_path(const std::filesystem::path& path,
+                                      std::array<double, 2> start, const Origin& origin);
 
 /// Binary or text STL whose lengths are in units of `metres`.
 Mesh read_stl(const std::filesystem::path& path, double metres, const Origin& origin);

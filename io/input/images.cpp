@@ -16,22 +16,26 @@ Image read_hdf5(const ImageRequest& request) {
   const Hdf5File file = Hdf5File::open(request.path);
   const std::vector<std::string> names = file.dataset_names();
   if (request.dataset) {
-    if (!file.has_dataset(*request.dataset)) request.origin.refuse_unknown("dataset", *request.dataset, names);
+    if (!file.has_dataset(*request.dataset))
+      request.origin.refuse_unknown("dataset", *request.dataset, names);
     return file.read(*request.dataset);
   }
-  if (names.size() != 1) throw std::runtime_error(fmt::format("say which `dataset`: it has {}", fmt::join(names, ", ")));
+  if (names.size() != 1)
+    throw std::runtime_error(fmt::format("say which `dataset`: it has {}", fmt::join(names, ", ")));
   return file.read(names.front());
 }
 
 Image read_nifti(const std::filesystem::path& path) {
   nifti_set_debug_level(0);
-  const std::unique_ptr<nifti_image, void (*)(nifti_image*)> file(nifti_image_read(path.c_str(), 0), nifti_image_free);
+  const std::unique_ptr<nifti_image, void (*)(nifti_image*)> file(nifti_image_read(path.c_str(), 0),
+                                                                  nifti_image_free);
   if (!file) throw std::runtime_error("it is not a NIfTI file");
   const std::map<int, VoxelType> types{
-      {DT_UINT8, VoxelType::uint8},     {DT_INT8, VoxelType::int8},      {DT_UINT16, VoxelType::uint16},
-      {DT_INT16, VoxelType::int16},     {DT_UINT32, VoxelType::uint32},  {DT_INT32, VoxelType::int32},
-      {DT_UINT64, VoxelType::uint64},   {DT_INT64, VoxelType::int64},    {DT_FLOAT32, VoxelType::float32},
-      {DT_FLOAT64, VoxelType::float64}};
+      {DT_UINT8, VoxelType::uint8},     {DT_INT8, VoxelType::int8},
+      {DT_UINT16, VoxelType::uint16},   {DT_INT16, VoxelType::int16},
+      {DT_UINT32, VoxelType::uint32},   {DT_INT32, VoxelType::int32},
+      {DT_UINT64, VoxelType::uint64},   {DT_INT64, VoxelType::int64},
+      {DT_FLOAT32, VoxelType::float32}, {DT_FLOAT64, VoxelType::float64}};
   if (!types.contains(file->datatype)) throw std::runtime_error("its voxels are not plain numbers");
   std::vector<Index> shape;
   for (Index axis = file->ndim; axis >= 1; --axis) shape.push_back(file->dim[axis]);
@@ -41,7 +45,8 @@ Image read_nifti(const std::filesystem::path& path) {
   if (file->scl_slope == 0 || (file->scl_slope == 1 && file->scl_inter == 0)) return image;
   Image scaled(image.cells, VoxelType::float64);
   image.widen(0, image.count(), scaled.as<double>());
-  for (double& value : std::span(scaled.as<double>(), scaled.count())) value = value * file->scl_slope + file->scl_inter;
+  for (double& value : std::span(scaled.as<double>(), scaled.count()))
+    value = value * file->scl_slope + file->scl_inter;
   return scaled;
 }
 
@@ -50,14 +55,17 @@ Image read_by_ending(const ImageRequest& request) {
   const auto ends_with = [&](std::initializer_list<const char*> endings) {
     return std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); });
   };
-  if (ends_with({".tif", ".tiff", ".btf", "*"}) || std::filesystem::is_directory(request.path)) return read_tiff(request);
-  if (!std::filesystem::is_regular_file(request.path)) throw std::runtime_error("there is no such file");
+  if (ends_with({".tif", ".tiff", ".btf", "*"}) || std::filesystem::is_directory(request.path))
+    return read_tiff(request);
+  if (!std::filesystem::is_regular_file(request.path))
+    throw std::runtime_error("there is no such file");
   if (ends_with({".npy"})) return read_npy(request.path);
   if (ends_with({".raw"})) return read_raw(request);
   if (ends_with({".vti"})) return read_vti(request);
   if (ends_with({".nii", ".nii.gz"})) return read_nifti(request.path);
   if (ends_with({".h5", ".hdf5", ".hdf"})) return read_hdf5(request);
-  throw std::runtime_error("its ending is none of .tif, .tiff, .npy, .raw, .vti, .nii, .nii.gz, .h5 and .hdf5");
+  throw std::runtime_error(
+      "its ending is none of .tif, .tiff, .npy, .raw, .vti, .nii, .nii.gz, .h5 and .hdf5");
 }
 
 }  // namespace

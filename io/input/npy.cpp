@@ -25,17 +25,23 @@ ElementType parse_type(const std::string& text) {
     type = VoxelType::uint8;
   }
   if (!type) {
-    throw std::runtime_error("the type '" + text + "' is none of bool, uint8 to uint64, int8 to int64, float32 and float64");
+    throw std::runtime_error(
+        "the type '" + text +
+        "' is none of bool, uint8 to uint64, int8 to int64, float32 and float64");
   }
   return {*type, text.starts_with('>')};
 }
 
-Image read_array(const std::filesystem::path& path, std::uintmax_t offset, const Cell& cells, const ElementType& element) {
-  const double expected = static_cast<double>(bytes_of(element.type)) * cells[0] * cells[1] * cells[2];
-  const double found = static_cast<double>(std::filesystem::file_size(path)) - static_cast<double>(offset);
+Image read_array(const std::filesystem::path& path, std::uintmax_t offset, const Cell& cells,
+                 const ElementType& element) {
+  const double expected =
+      static_cast<double>(bytes_of(element.type)) * cells[0] * cells[1] * cells[2];
+  const double found =
+      static_cast<double>(std::filesystem::file_size(path)) - static_cast<double>(offset);
   if (found != expected) {
-    throw std::runtime_error(fmt::format("it has {:.0f} bytes of data, and {} x {} x {} cells of its type take {:.0f}",
-                                         found, cells[0], cells[1], cells[2], expected));
+    throw std::runtime_error(
+        fmt::format("it has {:.0f} bytes of data, and {} x {} x {} cells of its type take {:.0f}",
+                    found, cells[0], cells[1], cells[2], expected));
   }
   Image image(cells, element.type);
   read_voxels(path, offset, image);
@@ -50,7 +56,8 @@ Image transposed(const Image& from) {
 #pragma omp parallel for
     for (int y = 0; y < to.cells[1]; ++y) {
       for (int z = 0; z < to.cells[2]; ++z) {
-        for (int x = 0; x < to.cells[0]; ++x) to.as<Voxel>()[to.index({x, y, z})] = from.as<Voxel>()[from.index({z, y, x})];
+        for (int x = 0; x < to.cells[0]; ++x)
+          to.as<Voxel>()[to.index({x, y, z})] = from.as<Voxel>()[from.index({z, y, x})];
       }
     }
   });
@@ -61,7 +68,8 @@ Image transposed(const Image& from) {
 
 void read_voxels(const std::filesystem::path& path, std::uintmax_t offset, const Image& image) {
   std::ifstream file(path, std::ios::binary);
-  if (!file.seekg(static_cast<std::streamoff>(offset)).read(image.as<char>(), static_cast<std::streamsize>(image.bytes.size()))) {
+  if (!file.seekg(static_cast<std::streamoff>(offset))
+           .read(image.as<char>(), static_cast<std::streamsize>(image.bytes.size()))) {
     throw std::runtime_error("it is cut short");
   }
 }
@@ -78,24 +86,28 @@ Image read_npy(const std::filesystem::path& path) {
   if (!start.starts_with("\x93NUMPY")) throw std::runtime_error("it is not a .npy file");
   const int length_bytes = start[6] == 1 ? 2 : 4;
   std::uintmax_t length = 0;
-  for (int i = length_bytes - 1; i >= 0; --i) length = length * 256 + static_cast<unsigned char>(start[8 + i]);
+  for (int i = length_bytes - 1; i >= 0; --i)
+    length = length * 256 + static_cast<unsigned char>(start[8 + i]);
   const std::string header = start.substr(8 + length_bytes, length);
 
   const auto field = [&](const char* pattern) {
     std::smatch found;
-    if (!std::regex_search(header, found, std::regex(pattern))) throw std::runtime_error("it is not an array of plain numbers");
+    if (!std::regex_search(header, found, std::regex(pattern)))
+      throw std::runtime_error("it is not an array of plain numbers");
     return found.str(1);
   };
   const ElementType element = parse_type(field(R"('descr':\s*'([^']*)')"));
   const std::string sizes = field(R"('shape':\s*\(([^)]*)\))");
   std::vector<Index> shape;
   const std::regex number(R"(\d{1,15})");
-  for (std::sregex_iterator size(sizes.begin(), sizes.end(), number); size != std::sregex_iterator(); ++size) {
+  for (std::sregex_iterator size(sizes.begin(), sizes.end(), number);
+       size != std::sregex_iterator(); ++size) {
     shape.push_back(std::stoll(size->str()));
   }
   const Cell cells = cells_of_shape(shape);
   const std::uintmax_t offset = 8 + length_bytes + length;
-  if (field(R"('fortran_order':\s*(True|False))") == "False") return read_array(path, offset, cells, element);
+  if (field(R"('fortran_order':\s*(True|False))") == "False")
+    return read_array(path, offset, cells, element);
   return transposed(read_array(path, offset, {cells[2], cells[1], cells[0]}, element));
 }
 

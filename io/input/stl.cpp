@@ -26,27 +26,34 @@ std::optional<std::vector<Point>> binary_corners(const std::string& data) {
   return corners;
 }
 
-std::vector<Point> text_corners(std::string text, const std::filesystem::path& path, const Origin& origin) {
+std::vector<Point> text_corners(std::string text, const std::filesystem::path& path,
+                                const Origin& origin) {
   text = lower_case(std::move(text));
-  if (text.find("endsolid") == std::string::npos) origin.refuse("'{}' is no STL file, or is cut short", path.string());
+  if (text.find("endsolid") == std::string::npos)
+    origin.refuse("'{}' is no STL file, or is cut short", path.string());
   std::vector<Point> corners;
   constexpr std::string_view keyword = "vertex";
-  for (std::size_t at = text.find(keyword); at != std::string::npos; at = text.find(keyword, at + 1)) {
+  for (std::size_t at = text.find(keyword); at != std::string::npos;
+       at = text.find(keyword, at + 1)) {
     const std::string_view before = trimmed(std::string_view(text).substr(0, at));
     // The word can be in a solid's name too.
-    if (text.find_first_of("\r\n", before.size()) > at && !before.ends_with("loop") && corners.size() % 3 == 0) continue;
+    if (text.find_first_of("\r\n", before.size()) > at && !before.ends_with("loop") &&
+        corners.size() % 3 == 0)
+      continue;
     std::string_view rest = std::string_view(text).substr(at + keyword.size(), 400);
     for (double& coordinate : corners.emplace_back()) {
       rest = trimmed(rest);
       const std::optional<double> number = take_number(rest);
       if (!number || rest.starts_with(',')) {
         const auto line = std::count(text.begin(), text.begin() + static_cast<Index>(at), '\n') + 1;
-        Origin{fmt::format("{}:{}", path.string(), line)}.refuse("a vertex needs three numbers with decimal points");
+        Origin{fmt::format("{}:{}", path.string(), line)}.refuse(
+            "a vertex needs three numbers with decimal points");
       }
       coordinate = *number;
     }
   }
-  if (corners.size() % 3 != 0) origin.refuse("'{}' has a facet that is not a triangle", path.string());
+  if (corners.size() % 3 != 0)
+    origin.refuse("'{}' has a facet that is not a triangle", path.string());
   return corners;
 }
 

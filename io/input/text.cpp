@@ -38,10 +38,12 @@ char find_separator(const std::vector<std::pair<int, std::string_view>>& lines) 
   std::size_t most = 0;
   for (const char separator : {';', ' ', ','}) {
     std::size_t rows = 0;
-    for (std::size_t i = lines.size() - std::min<std::size_t>(lines.size(), 50); i < lines.size(); ++i) {
+    for (std::size_t i = lines.size() - std::min<std::size_t>(lines.size(), 50); i < lines.size();
+         ++i) {
       const TextRow row{{}, split(lines[i].second, separator)};
       const std::size_t count = row.cells.size();
-      const bool has_stray = std::ranges::any_of(row.cells, [](const std::string& cell) { return cell.ends_with(','); });
+      const bool has_stray = std::ranges::any_of(
+          row.cells, [](const std::string& cell) { return cell.ends_with(','); });
       if (count > 1 && !has_stray && row.number_if_any(1)) ++rows;
     }
     if (rows > most) best = separator;
@@ -52,13 +54,16 @@ char find_separator(const std::vector<std::pair<int, std::string_view>>& lines) 
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& path, std::size_t most_bytes, const Origin& origin) {
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes,
+                      const Origin& origin) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) origin.refuse("cannot read '{}': {}", path.string(), error.message());
-  if (size > most_bytes) origin.refuse("'{}' is larger than the limit of {} MiB", path.string(), most_bytes >> 20);
+  if (size > most_bytes)
+    origin.refuse("'{}' is larger than the limit of {} MiB", path.string(), most_bytes >> 20);
   std::string text(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size))) {
+  if (!std::ifstream(path, std::ios::binary)
+           .read(text.data(), static_cast<std::streamsize>(size))) {
     origin.refuse("cannot read '{}': {}", path.string(), std::generic_category().message(errno));
   }
   return text;
@@ -71,12 +76,14 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : text)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return text;
 }
 
 std::string replaced(std::string text, std::string_view what, std::string_view with) {
-  for (std::size_t at = text.find(what); at != std::string::npos; at = text.find(what, at + with.size())) {
+  for (std::size_t at = text.find(what); at != std::string::npos;
+       at = text.find(what, at + with.size())) {
     text.replace(at, what.size(), with);
   }
   return text;
@@ -87,8 +94,11 @@ std::optional<double> take_number(std::string_view& text) {
   std::string digits;
   std::vector<std::size_t> ends{start};
   for (std::size_t i = start; i < text.size() && digits.size() < 400; ++i) {
-    if (text[i] == '_' && i > 0 && is_digit(text[i - 1]) && i + 1 < text.size() && is_digit(text[i + 1])) continue;
-    if (!is_digit(text[i]) && std::string_view(".eE+-").find(text[i]) == std::string_view::npos) break;
+    if (text[i] == '_' && i > 0 && is_digit(text[i - 1]) && i + 1 < text.size() &&
+        is_digit(text[i + 1]))
+      continue;
+    if (!is_digit(text[i]) && std::string_view(".eE+-").find(text[i]) == std::string_view::npos)
+      break;
     digits += text[i];
     ends.push_back(i + 1);
   }
@@ -110,7 +120,8 @@ std::optional<double> TextRow::number_if_any(std::size_t column) const {
 }
 
 double TextRow::number(std::size_t column) const {
-  if (column >= cells.size()) origin.refuse("the row has {} columns, and needs {}", cells.size(), column + 1);
+  if (column >= cells.size())
+    origin.refuse("the row has {} columns, and needs {}", cells.size(), column + 1);
   const std::optional<double> value = number_if_any(column);
   if (!value) origin.refuse("'{}' is not a number", cells[column].substr(0, 60));
   return *value;
@@ -118,7 +129,8 @@ double TextRow::number(std::size_t column) const {
 
 std::vector<TextRow> read_rows(const std::filesystem::path& path, const Origin& origin) {
   std::string text = replaced(read_file(path, most_table_bytes, origin), "\xEF\xBB\xBF", "");
-  if (text.find('\0') != std::string::npos) origin.refuse("'{}' is not UTF-8 text; save it as that", path.string());
+  if (text.find('\0') != std::string::npos)
+    origin.refuse("'{}' is not UTF-8 text; save it as that", path.string());
   std::vector<std::pair<int, std::string_view>> lines;
   int number = 1;
   for (std::size_t start = 0; start < text.size(); ++number) {
@@ -142,15 +154,18 @@ std::vector<TextRow> read_rows(const std::filesystem::path& path, const Origin& 
       const std::size_t comma = cell.find(',');
       has_points = has_points || cell.find('.') != std::string::npos;
       if (comma == std::string::npos) continue;
-      const bool could_be_thousands = cell.size() == comma + 4 && comma <= 4 && std::fabs(row.number(column)) >= 1;
+      const bool could_be_thousands =
+          cell.size() == comma + 4 && comma <= 4 && std::fabs(row.number(column)) >= 1;
       has_sure_comma = has_sure_comma || !could_be_thousands;
       if (!doubtful) doubtful = {row.origin, cell};
     }
     if (!row.cells.empty()) rows.push_back(std::move(row));
   }
   if (doubtful && (has_points || !has_sure_comma)) {
-    doubtful->first.refuse("the comma in '{}' could mark decimals or thousands here. Write numbers with a decimal "
-                           "point and nothing between the thousands", doubtful->second);
+    doubtful->first.refuse(
+        "the comma in '{}' could mark decimals or thousands here. Write numbers with a decimal "
+        "point and nothing between the thousands",
+        doubtful->second);
   }
   return rows;
 }

@@ -11,7 +11,8 @@
 namespace fdsolve {
 
 /// A whole file. Refuses one that cannot be read or that has more than `most_bytes`.
-std::string read_file(const std::filesystem::path& path, std::size_t most_bytes, const Origin& origin);
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes,
+                      const Origin& origin);
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string text);

@@ -19,10 +19,13 @@ void keep_error(const char* /*module*/, const char* format, va_list arguments) {
   if (std::vsnprintf(text.data(), text.size(), format, arguments) > 0) last_error() = text.data();
 }
 
-[[noreturn]] void fail() { throw std::runtime_error("it is damaged or no TIFF file: " + last_error()); }
+[[noreturn]] void fail() {
+  throw std::runtime_error("it is damaged or no TIFF file: " + last_error());
+}
 
 /// Samples that fill no whole machine word are packed with their highest bit first.
-std::uint32_t packed_sample(const std::uint8_t* row, Index position, const TiffFile::Format& format) {
+std::uint32_t packed_sample(const std::uint8_t* row, Index position,
+                            const TiffFile::Format& format) {
   std::uint32_t value = 0;
   if (format.bits == 24) {  // The library has put these in the machine's order.
     std::memcpy(&value, row + 3 * position, 3);
@@ -31,11 +34,13 @@ std::uint32_t packed_sample(const std::uint8_t* row, Index position, const TiffF
       value = value << 1 | (row[bit / 8] >> (7 - bit % 8) & 1U);
     }
   }
-  const bool is_signed = with_voxel(format.type, []<class Voxel>(Voxel) { return std::is_signed_v<Voxel>; });
+  const bool is_signed =
+      with_voxel(format.type, []<class Voxel>(Voxel) { return std::is_signed_v<Voxel>; });
   return is_signed && value >> (format.bits - 1) != 0 ? value | ~0U << format.bits : value;
 }
 
-void unpack_row(const std::uint8_t* row, int count, int sample, const TiffFile::Format& format, std::byte* to) {
+void unpack_row(const std::uint8_t* row, int count, int sample, const TiffFile::Format& format,
+                std::byte* to) {
   const std::size_t size = bytes_of(format.type);
   const int stride = format.is_planar ? 1 : format.samples;
   const bool is_whole = static_cast<std::size_t>(format.bits) == 8 * size;
@@ -46,7 +51,8 @@ void unpack_row(const std::uint8_t* row, int count, int sample, const TiffFile::
   for (Index x = 0; x < count; ++x) {
     const Index position = x * stride + (format.is_planar ? 0 : sample);
     const std::uint32_t value = is_whole ? 0 : packed_sample(row, position, format);
-    std::memcpy(to + x * size, is_whole ? static_cast<const void*>(row + position * size) : &value, size);
+    std::memcpy(to + x * size, is_whole ? static_cast<const void*>(row + position * size) : &value,
+                size);
   }
 }
 
@@ -83,13 +89,19 @@ TiffFile::Format TiffFile::format() const {
   const int bits = field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
   const int kind = field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
   const char letter = kind == SAMPLEFORMAT_IEEEFP ? 'f' : kind == SAMPLEFORMAT_INT ? 'i' : 'u';
-  const auto type = find_voxel_type(letter, static_cast<int>(std::bit_ceil<unsigned>(divide_up(bits, 8))));
+  const auto type =
+      find_voxel_type(letter, static_cast<int>(std::bit_ceil<unsigned>(divide_up(bits, 8))));
   if (!type || kind > SAMPLEFORMAT_VOID || ((bits > 32 || letter == 'f') && bits % 32 != 0)) {
     throw std::runtime_error(fmt::format("its {}-bit samples are of no usual type", bits));
   }
-  const Cell cells = cells_of_shape({field<std::uint32_t>(TIFFTAG_IMAGELENGTH), field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)});
-  return {cells[0], cells[1], bits, field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
-          field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE, *type};
+  const Cell cells = cells_of_shape(
+      {field<std::uint32_t>(TIFFTAG_IMAGELENGTH), field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)});
+  return {cells[0],
+          cells[1],
+          bits,
+          field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
+          field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
+          *type};
 }
 
 std::string TiffFile::description() const {
@@ -101,8 +113,9 @@ bool TiffFile::is_byte_swapped() const { return TIFFIsByteSwapped(file_.get()) !
 
 std::optional<std::uint64_t> TiffFile::plain_offset() const {
   const Format page = format();
-  const bool is_plain = field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE && page.samples == 1 &&
-                        TIFFIsTiled(file_.get()) == 0 && static_cast<std::size_t>(page.bits) == 8 * bytes_of(page.type);
+  const bool is_plain = field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE &&
+                        page.samples == 1 && TIFFIsTiled(file_.get()) == 0 &&
+                        static_cast<std::size_t>(page.bits) == 8 * bytes_of(page.type);
   return is_plain ? std::optional(TIFFGetStrileOffset(file_.get(), 0)) : std::nullopt;
 }
 
@@ -122,11 +135,13 @@ void TiffFile::read(int sample, std::byte* plane) const {
   for (Index y = 0; y < page.height; y += height) {
     for (Index x = 0; x < page.width; x += width) {
       const Index rows = std::min(height, page.height - y);
-      const Index got = is_tiled ? TIFFReadTile(file, piece.data(), x, y, 0, layer)
-                                 : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, y, layer), piece.data(), -1);
+      const Index got =
+          is_tiled ? TIFFReadTile(file, piece.data(), x, y, 0, layer)
+                   : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, y, layer), piece.data(), -1);
       if (got < rows * row_bytes) fail();
       for (Index row = 0; row < rows; ++row) {
-        unpack_row(piece.data() + row * row_bytes, static_cast<int>(std::min(width, page.width - x)), sample, page,
+        unpack_row(piece.data() + row * row_bytes,
+                   static_cast<int>(std::min(width, page.width - x)), sample, page,
                    plane + ((y + row) * page.width + x) * bytes_of(page.type));
       }
     }

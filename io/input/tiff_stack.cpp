@@ -35,10 +35,12 @@ std::vector<fs::path> numbered_files(const fs::path& folder, const std::string& 
   for (const fs::path& file : fs::directory_iterator(folder.empty() ? "." : folder)) {
     const std::string name = file.filename().string();
     const bool is_tiff = lower_case(file.extension().string()).starts_with(".tif");
-    if (!is_tiff || name.starts_with('.') || !name.starts_with(prefix) || !name.ends_with(suffix)) continue;
+    if (!is_tiff || name.starts_with('.') || !name.starts_with(prefix) || !name.ends_with(suffix))
+      continue;
     const std::optional<Index> number = split_number(file).first;
     if (!number) throw std::runtime_error("the slice '" + name + "' has no number");
-    if (!by_number.emplace(*number, file).second) throw std::runtime_error(fmt::format("two slices have the number {}", *number));
+    if (!by_number.emplace(*number, file).second)
+      throw std::runtime_error(fmt::format("two slices have the number {}", *number));
   }
   if (by_number.empty()) throw std::runtime_error("there are no such files");
   std::vector<fs::path> files;
@@ -53,7 +55,8 @@ std::vector<fs::path> numbered_files(const fs::path& folder, const std::string& 
 std::vector<fs::path> files_of(const fs::path& path) {
   if (fs::is_directory(path)) return numbered_files(path, "*");
   if (fs::exists(path)) return {path};
-  const std::string pattern = std::regex_replace(path.filename().string(), std::regex(R"(#+|%\d*d|\?+)"), "*");
+  const std::string pattern =
+      std::regex_replace(path.filename().string(), std::regex(R"(#+|%\d*d|\?+)"), "*");
   if (pattern.find('*') == std::string::npos) throw std::runtime_error("there is no such file");
   return numbered_files(path.parent_path(), pattern);
 }
@@ -62,33 +65,40 @@ std::vector<fs::path> files_of(const fs::path& path) {
 Index stated(const std::string& description, const std::string& pattern) {
   std::smatch found;
   const std::string start = description.substr(0, 2000);
-  return std::regex_search(start, found, std::regex(pattern + R"((\d{1,9}))")) ? std::stoll(found[1]) : 1;
+  return std::regex_search(start, found, std::regex(pattern + R"((\d{1,9}))"))
+             ? std::stoll(found[1])
+             : 1;
 }
 
 /// How many slices the file's description promises: ImageJ's, or that of Python's tifffile.
 Index stated_slices(const std::string& description, const TiffFile::Format& format) {
   if (description.starts_with("ImageJ")) {
     const Index frames = stated(description, "frames=");
-    if (stated(description, "channels=") > 1 || (frames > 1 && stated(description, "slices=") > 1)) {
+    if (stated(description, "channels=") > 1 ||
+        (frames > 1 && stated(description, "slices=") > 1)) {
       throw std::runtime_error("it is a hyperstack; save one channel at one time");
     }
     return stated(description, "images=");
   }
-  const std::string shape = fmt::format(R"("shape": ?\[(?=\d+, ?{}, ?{}\]))", format.height, format.width);
+  const std::string shape =
+      fmt::format(R"("shape": ?\[(?=\d+, ?{}, ?{}\]))", format.height, format.width);
   return stated(description, shape);
 }
 
-void read_page(const TiffFile& file, const TiffFile::Format& format, std::byte* plane, std::size_t plane_bytes) {
+void read_page(const TiffFile& file, const TiffFile::Format& format, std::byte* plane,
+               std::size_t plane_bytes) {
   if (file.format() != format) throw std::runtime_error("its slices differ in size or type");
   file.read(0, plane);
   std::vector<std::byte> other(format.samples >= 3 ? plane_bytes : 0);
   for (int sample = 1; format.samples >= 3 && sample < 3; ++sample) {
     file.read(sample, other.data());
-    if (std::memcmp(other.data(), plane, plane_bytes) != 0) throw std::runtime_error("it is in colour; save it as grey values");
+    if (std::memcmp(other.data(), plane, plane_bytes) != 0)
+      throw std::runtime_error("it is in colour; save it as grey values");
   }
 }
 
-void read_pages(const std::vector<Page>& pages, const TiffFile::Format& format, const Image& image) {
+void read_pages(const std::vector<Page>& pages, const TiffFile::Format& format,
+                const Image& image) {
   const std::size_t plane_bytes = image.bytes.size() / pages.size();
   std::exception_ptr failure;
 #pragma omp parallel if (image.count() > 1 << 20)
@@ -115,13 +125,15 @@ void read_pages(const std::vector<Page>& pages, const TiffFile::Format& format, 
 Image read_hidden_stack(const TiffFile& file, const fs::path& path, Index slices) {
   const TiffFile::Format format = file.format();
   const std::optional<std::uint64_t> offset = file.plain_offset();
-  if (format.samples != slices && !offset) throw std::runtime_error(fmt::format("it promises {} slices and has one", slices));
+  if (format.samples != slices && !offset)
+    throw std::runtime_error(fmt::format("it promises {} slices and has one", slices));
   Image image(cells_of_shape({slices, format.height, format.width}), format.type);
   if (offset) {
     read_voxels(path, *offset, image);
     if (file.is_byte_swapped()) image.swap_byte_order();
   } else {
-    for (int z = 0; z < slices; ++z) file.read(z, image.bytes.data() + z * image.bytes.size() / slices);
+    for (int z = 0; z < slices; ++z)
+      file.read(z, image.bytes.data() + z * image.bytes.size() / slices);
   }
   return image;
 }
@@ -131,9 +143,12 @@ void refuse_one_of_many(const fs::path& path) {
   if (!number) return;
   for (const fs::path& other : fs::directory_iterator(fs::absolute(path).parent_path())) {
     const auto [other_number, other_pattern] = split_number(other);
-    if (other_pattern != pattern || !other_number || std::abs(*other_number - *number) != 1) continue;
-    throw std::runtime_error(fmt::format("it is one of several numbered slices. Write '{}' for all of them, "
-                                         "or give `grid.cells` for this one alone", pattern));
+    if (other_pattern != pattern || !other_number || std::abs(*other_number - *number) != 1)
+      continue;
+    throw std::runtime_error(
+        fmt::format("it is one of several numbered slices. Write '{}' for all of them, "
+                    "or give `grid.cells` for this one alone",
+                    pattern));
   }
 }
 
@@ -151,7 +166,9 @@ Image read_tiff(const ImageRequest& request) {
   if (files.size() == 1) {
     const Index slices = stated_slices(first.description(), format);
     if (pages.size() == 1 && slices > 1) return read_hidden_stack(first, files.front(), slices);
-    if (slices > std::ssize(pages)) throw std::runtime_error(fmt::format("it promises {} slices and has {}", slices, pages.size()));
+    if (slices > std::ssize(pages))
+      throw std::runtime_error(
+          fmt::format("it promises {} slices and has {}", slices, pages.size()));
     if (pages.size() == 1 && !request.cells) refuse_one_of_many(files.front());
   }
   Image image(cells_of_shape({std::ssize(pages), format.height, format.width}), format.type);

@@ -19,7 +19,8 @@ namespace {
 vtkDataArray* choose_array(vtkImageData& data, const ImageRequest& request) {
   std::vector<vtkDataArray*> arrays;
   std::vector<std::string> names;
-  for (vtkDataSetAttributes* attributes : std::array<vtkDataSetAttributes*, 2>{data.GetCellData(), data.GetPointData()}) {
+  for (vtkDataSetAttributes* attributes :
+       std::array<vtkDataSetAttributes*, 2>{data.GetCellData(), data.GetPointData()}) {
     if (!request.dataset && attributes->GetScalars() != nullptr) return attributes->GetScalars();
     for (int i = 0; i < attributes->GetNumberOfArrays(); ++i) {
       vtkDataArray* array = attributes->GetArray(i);
@@ -30,7 +31,9 @@ vtkDataArray* choose_array(vtkImageData& data, const ImageRequest& request) {
     }
   }
   if (request.dataset) request.origin.refuse_unknown("dataset", *request.dataset, names);
-  if (arrays.size() != 1) throw std::runtime_error(fmt::format("say which `dataset`: it has [{}]", fmt::join(names, ", ")));
+  if (arrays.size() != 1)
+    throw std::runtime_error(
+        fmt::format("say which `dataset`: it has [{}]", fmt::join(names, ", ")));
   return arrays.front();
 }
 
@@ -43,18 +46,25 @@ Image read_vti(const ImageRequest& request) {
   const vtkNew<vtkXMLImageDataReader> reader;
   reader->SetFileName(request.path.c_str());
   reader->Update();
-  if (messages->GetOutput().find("ERROR") != std::string::npos) throw std::runtime_error("it is damaged, or not a VTK image");
+  if (messages->GetOutput().find("ERROR") != std::string::npos)
+    throw std::runtime_error("it is damaged, or not a VTK image");
 
   vtkImageData& data = *reader->GetOutput();
   vtkDataArray& array = *choose_array(data, request);
   const bool is_by_cell = array.GetNumberOfTuples() != data.GetNumberOfPoints();
   std::vector<Index> shape;
-  for (int axis = 2; axis >= 0; --axis) shape.push_back(std::max(data.GetDimensions()[axis] - (is_by_cell ? 1 : 0), 1));
+  for (int axis = 2; axis >= 0; --axis)
+    shape.push_back(std::max(data.GetDimensions()[axis] - (is_by_cell ? 1 : 0), 1));
   const bool is_real = array.GetDataType() == VTK_FLOAT || array.GetDataType() == VTK_DOUBLE;
-  const auto type = find_voxel_type(is_real ? 'f' : array.GetDataTypeMin() < 0 ? 'i' : 'u', array.GetDataTypeSize());
-  if (!type || array.GetNumberOfComponents() != 1) throw std::runtime_error("its array is not one plain number a cell");
+  const auto type = find_voxel_type(is_real                      ? 'f'
+                                    : array.GetDataTypeMin() < 0 ? 'i'
+                                                                 : 'u',
+                                    array.GetDataTypeSize());
+  if (!type || array.GetNumberOfComponents() != 1)
+    throw std::runtime_error("its array is not one plain number a cell");
   Image image(cells_of_shape(shape), *type);
-  if (array.GetNumberOfTuples() != image.count()) throw std::runtime_error("its array does not fill its extent");
+  if (array.GetNumberOfTuples() != image.count())
+    throw std::runtime_error("its array does not fill its extent");
   std::memcpy(image.bytes.data(), array.GetVoidPointer(0), image.bytes.size());
   return image;
 }

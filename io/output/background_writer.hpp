@@ -12,16 +12,19 @@ class BackgroundWriter {
   template <class Job>
   void add(Job job) {
     auto before = pending_.empty() ? std::shared_future<void>() : pending_.back();
-    pending_.push_back(std::async(std::launch::async, [before = std::move(before), job = std::move(job)]() mutable {
-      Job own = std::move(job);  // Frees the job's memory when it is done.
-      if (const auto earlier = std::move(before); earlier.valid()) earlier.get();
-      own();
-    }));
+    pending_.push_back(std::async(
+        std::launch::async, [before = std::move(before), job = std::move(job)]() mutable {
+          Job own = std::move(job);  // Frees the job's memory when it is done.
+          if (const auto earlier = std::move(before); earlier.valid()) earlier.get();
+          own();
+        }));
   }
 
   /// Waits until at most `count` jobs are left. Throws what any finished one threw.
   void wait_until_left(std::size_t count) {
-    const auto is_done = [](const auto& job) { return job.wait_for(std::chrono::seconds(0)) == std::future_status::ready; };
+    const auto is_done = [](const auto& job) {
+      return job.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    };
     while (pending_.size() > count || (!pending_.empty() && is_done(pending_.front()))) {
       pending_.front().get();
       pending_.pop_front();

@@ -15,13 +15,15 @@ std::string step_name(const char* folder, Index step, const char* ending) {
 Analyses::Analyses(Simulation& simulation)
     : statistics(simulation.problem(), simulation.state()), history_columns{"time", "step"} {
   const OutputSettings& output = simulation.problem().spec().output;
-  for (const HistogramRequest& request : output.histograms) histograms.emplace_back(simulation.problem(), simulation.state(), request);
+  for (const HistogramRequest& request : output.histograms)
+    histograms.emplace_back(simulation.problem(), simulation.state(), request);
   std::set<std::string> seen(history_columns.begin(), history_columns.end());
   for (const auto& [name, value] : statistics.read(0).columns()) {
     history_columns.push_back(name);
     if (seen.insert(name).second) continue;
     const auto probe = std::ranges::find(output.probes, name, &Probe::name);
-    (probe != output.probes.end() ? probe->origin : Origin{"output"}).refuse("the history already has a column called '{}'", name);
+    (probe != output.probes.end() ? probe->origin : Origin{"output"})
+        .refuse("the history already has a column called '{}'", name);
   }
 }
 
@@ -32,8 +34,9 @@ Recorder::Recorder(Simulation& simulation, const Analyses& analyses, ResultDirec
       history_(directory, "history.csv", analyses.history_columns),
       fields_(directory) {
   for (const Histogram& histogram : analyses.histograms) {
-    histograms_.emplace_back(directory, "histogram_" + histogram.name() + ".csv",
-                             std::vector<std::string>{"time", "lower", "upper", "count", "volume", "mean"});
+    histograms_.emplace_back(
+        directory, "histogram_" + histogram.name() + ".csv",
+        std::vector<std::string>{"time", "lower", "upper", "count", "volume", "mean"});
   }
   for (const char* name : {"fields.pvd", "summary.json"}) directory.require_writable(name);
 }
@@ -78,8 +81,8 @@ void Recorder::record_output() {
   for (std::size_t i = 0; i < histograms_.size(); ++i) {
     std::string rows;
     for (const HistogramRow& row : analyses_.histograms[i].measure()) {
-      rows += fmt::format("{},{},{},{},{},{}\n", time_text(clock.time), row.lower, row.upper, row.count, row.volume,
-                          row.count > 0 ? row.mean : not_a_number);
+      rows += fmt::format("{},{},{},{},{},{}\n", time_text(clock.time), row.lower, row.upper,
+                          row.count, row.volume, row.count > 0 ? row.mean : not_a_number);
     }
     histograms_[i].append(rows);
   }
@@ -96,10 +99,14 @@ void Recorder::record_output() {
 void Recorder::save_checkpoint(bool run_goes_on) {
   simulation_.require_finite();
   writer_.wait_until_left(1);
-  writer_.add([this, copy = CheckpointCopy(simulation_, run_goes_on), step = simulation_.clock().step]() mutable {
-    directory_.replace(step_name("checkpoints", step, ".h5"), [&](const std::filesystem::path& draft) { copy.write(draft); }, true);
+  writer_.add([this, copy = CheckpointCopy(simulation_, run_goes_on),
+               step = simulation_.clock().step]() mutable {
+    directory_.replace(
+        step_name("checkpoints", step, ".h5"),
+        [&](const std::filesystem::path& draft) { copy.write(draft); }, true);
     const std::vector<std::string> names = checkpoints_in(directory_);
-    for (std::size_t i = simulation_.problem().spec().checkpoint.keep; i < names.size(); ++i) directory_.remove(names[i]);
+    for (std::size_t i = simulation_.problem().spec().checkpoint.keep; i < names.size(); ++i)
+      directory_.remove(names[i]);
   });
 }
 

@@ -33,7 +33,8 @@ void synchronize_path(const fs::path& path) {
   const int failure = fsync(descriptor) == 0 ? 0 : errno;
   close(descriptor);
   // Some file systems cannot do this for a directory.
-  if (failure != 0 && failure != EINVAL) throw std::runtime_error(std::generic_category().message(failure));
+  if (failure != 0 && failure != EINVAL)
+    throw std::runtime_error(std::generic_category().message(failure));
 }
 
 template <class Work>
@@ -49,15 +50,18 @@ void naming_file(const fs::path& path, const Work& work) {
 
 }  // namespace
 
-ResultDirectory::ResultDirectory(fs::path path, const std::vector<fs::path>& inputs) : path_(std::move(path)) {
+ResultDirectory::ResultDirectory(fs::path path, const std::vector<fs::path>& inputs)
+    : path_(std::move(path)) {
   const Origin origin{path_.string()};
   std::error_code error;
   fs::create_directories(path_, error);
   if (error) origin.refuse("cannot make the output directory: {}", error.message());
   lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock_ < 0 || access(path_.c_str(), W_OK) != 0) origin.refuse("cannot write to the output directory: {}", system_cause());
+  if (lock_ < 0 || access(path_.c_str(), W_OK) != 0)
+    origin.refuse("cannot write to the output directory: {}", system_cause());
   // Some cluster file systems have no locks, and say so with another error.
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) origin.refuse("another fdsolve is running in this directory");
+  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    origin.refuse("another fdsolve is running in this directory");
   for (const fs::path& input : inputs) inputs_.insert(fs::weakly_canonical(input, error));
   std::ifstream list(path_ / list_name);
   for (std::string name; std::getline(list, name);) {
@@ -71,7 +75,8 @@ ResultDirectory::~ResultDirectory() { close(lock_); }
 std::vector<std::string> ResultDirectory::files(const std::string& prefix) const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> found;
-  for (auto name = ours_.lower_bound(prefix); name != ours_.end() && name->starts_with(prefix); ++name) {
+  for (auto name = ours_.lower_bound(prefix); name != ours_.end() && name->starts_with(prefix);
+       ++name) {
     if (fs::is_regular_file(path_ / *name)) found.push_back(*name);
   }
   return found;
@@ -82,8 +87,12 @@ void ResultDirectory::require_writable(const std::string& name) const {
   const fs::path file = path_ / name;
   if (!fs::exists(fs::symlink_status(file))) return;
   const Origin origin{file.string()};
-  if (inputs_.contains(fs::weakly_canonical(file))) origin.refuse("the case reads this file; choose another output directory");
-  if (!ours_.contains(name)) origin.refuse("fdsolve did not write this file, and will not replace it; choose another output directory");
+  if (inputs_.contains(fs::weakly_canonical(file)))
+    origin.refuse("the case reads this file; choose another output directory");
+  if (!ours_.contains(name))
+    origin.refuse(
+        "fdsolve did not write this file, and will not replace it; choose another output "
+        "directory");
 }
 
 void ResultDirectory::claim(const std::string& name) {
@@ -105,7 +114,8 @@ void ResultDirectory::synchronize_files() {
   for (const fs::path& folder : folders) synchronize_path(folder);
 }
 
-void ResultDirectory::replace(const std::string& name, const std::function<void(const fs::path&)>& write, bool is_durable) {
+void ResultDirectory::replace(const std::string& name,
+                              const std::function<void(const fs::path&)>& write, bool is_durable) {
   const fs::path file = path_ / name;
   // One name for all files of a kind, so that a killed run leaves few behind.
   const std::string draft = fmt::format("{}-{}", unfinished, file.extension().string().substr(1));

@@ -28,7 +28,9 @@ class ResultDirectory {
 
   /// Has `write` make the file under another name, and then renames it into place. If `is_durable`,
   /// it and all files before it are on the disk by then.
-  void replace(const std::string& name, const std::function<void(const std::filesystem::path&)>& write, bool is_durable = false);
+  void replace(const std::string& name,
+               const std::function<void(const std::filesystem::path&)>& write,
+               bool is_durable = false);
   void replace_text(const std::string& name, const std::string& text);
   void append(const std::string& name, const std::string& text);
   void remove(const std::string& name);

@@ -24,7 +24,8 @@ bool KeptTimes::contains(double written_time) const {
   return includes_last ? written_time <= written_last : written_time < written_last;
 }
 
-CsvSeries::CsvSeries(ResultDirectory& directory, std::string name, const std::vector<std::string>& columns)
+CsvSeries::CsvSeries(ResultDirectory& directory, std::string name,
+                     const std::vector<std::string>& columns)
     : directory_(&directory), name_(std::move(name)) {
   directory.require_writable(name_);
   for (const std::string& column : columns) header_.append(csv_cell(column)).push_back(',');
@@ -35,7 +36,8 @@ void CsvSeries::require_same_columns() const {
   const std::string text = directory_->read(name_);
   if (text.empty() || text.starts_with(header_)) return;
   Origin{(directory_->path() / name_).string()}.refuse(
-      "the case now has other probes, regions or boundaries than these columns. To go on with them, give the "
+      "the case now has other probes, regions or boundaries than these columns. To go on with "
+      "them, give the "
       "checkpoint to --restart and a new directory to --output");
 }
 
@@ -56,7 +58,9 @@ void PvdSeries::cut(const KeptTimes& kept) {
   std::istringstream text(directory_.read(pvd_name));
   for (std::string line; std::getline(text, line);) {
     std::smatch parts;
-    if (!std::regex_match(line, parts, entry) || !kept.contains(parse_number(parts.str(1)).value_or(kept.last + 1))) continue;
+    if (!std::regex_match(line, parts, entry) ||
+        !kept.contains(parse_number(parts.str(1)).value_or(kept.last + 1)))
+      continue;
     lines_ += line + '\n';
     listed.insert(parts[2]);
   }
@@ -72,8 +76,10 @@ void PvdSeries::add(double time, const std::string& file) {
 }
 
 void PvdSeries::write() {
-  directory_.replace_text(pvd_name, "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n" +
-                                        lines_ + "  </Collection>\n</VTKFile>\n");
+  directory_.replace_text(
+      pvd_name,
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n" +
+          lines_ + "  </Collection>\n</VTKFile>\n");
 }
 
 }  // namespace fdsolve

@@ -33,18 +33,24 @@ std::string Summary::json(const Simulation& simulation) const {
             {"regions", Json::object()},
             {"boundaries", Json::object()}};
   for (const auto& [name, value] : statistics.probes) root["probes"][name] = value;
-  for (const auto& region : statistics.regions) root["regions"][region.name] = with_spread({{"volume", region.volume}}, region.values);
+  for (const auto& region : statistics.regions)
+    root["regions"][region.name] = with_spread({{"volume", region.volume}}, region.values);
   for (const auto& boundary : statistics.boundaries) {
     Json flow{{"area", boundary.area}};
     if (boundary.heat_flow) flow["heat_flow"] = *boundary.heat_flow;
     root["boundaries"][boundary.name] = with_spread(flow, boundary.surface);
   }
-  if (const auto& pool = statistics.melt_pool) root["melt_pool"] = {{"length", (*pool)[0]}, {"width", (*pool)[1]}, {"depth", (*pool)[2]}};
+  if (const auto& pool = statistics.melt_pool)
+    root["melt_pool"] = {{"length", (*pool)[0]}, {"width", (*pool)[1]}, {"depth", (*pool)[2]}};
   if (energy) {
-    root["energy"] = {{"added", energy->added}, {"stored", energy->stored}, {"imbalance", energy->imbalance}};
+    root["energy"] = {
+        {"added", energy->added}, {"stored", energy->stored}, {"imbalance", energy->imbalance}};
     if (!simulation.problem().beams().empty()) root["energy"]["lost"] = energy->missed;
   }
-  root["seconds"] = {{"setup", seconds.setup}, {"solve", seconds.solve}, {"output", seconds.output}, {"total", seconds.total}};
+  root["seconds"] = {{"setup", seconds.setup},
+                     {"solve", seconds.solve},
+                     {"output", seconds.output},
+                     {"total", seconds.total}};
   root["cell_updates_per_second"] = updates_per_second;
   root["peak_memory_bytes"] = peak_bytes(device);
   return root.dump(2) + '\n';

@@ -20,7 +20,8 @@ vtkSmartPointer<vtkDataArray> borrow(Snapshot& snapshot) {
   auto array = vtkSmartPointer<vtkDataArray>::Take(vtkDataArray::CreateDataArray(type));
   array->SetName(snapshot.name().c_str());
   array->SetNumberOfComponents(snapshot.components());
-  array->SetVoidArray(snapshot.on_host(), static_cast<vtkIdType>(snapshot.bytes() / bytes_of(snapshot.type())), 1);
+  array->SetVoidArray(snapshot.on_host(),
+                      static_cast<vtkIdType>(snapshot.bytes() / bytes_of(snapshot.type())), 1);
   return array;
 }
 
@@ -49,12 +50,14 @@ vtkSmartPointer<vtkDataSet> mesh_of(const Grid& grid) {
 }  // namespace
 
 VtkFrame::VtkFrame(Simulation& simulation, bool run_goes_on) : spec_(&simulation.problem().spec()) {
-  const Snapshots snapshots(simulation.problem(), simulation.state(), simulation.clock().time, run_goes_on);
+  const Snapshots snapshots(simulation.problem(), simulation.state(), simulation.clock().time,
+                            run_goes_on);
   arrays_.push_back(snapshots.unknown(spec_->field_name));
   for (const OutputField field : spec_->output.fields) arrays_.push_back(snapshots.field(field));
   if (simulation.problem().body().has_voids()) {
-    arrays_.push_back(snapshots.labels(vtkDataSetAttributes::GhostArrayName(),
-                                       [](int material) { return material < 0 ? vtkDataSetAttributes::HIDDENCELL : 0; }));
+    arrays_.push_back(snapshots.labels(vtkDataSetAttributes::GhostArrayName(), [](int material) {
+      return material < 0 ? vtkDataSetAttributes::HIDDENCELL : 0;
+    }));
   }
 }
 
@@ -72,7 +75,8 @@ void VtkFrame::write(const std::filesystem::path& path) {
 
   vtkObject::GlobalWarningDisplayOff();
   const auto writer = vtkSmartPointer<vtkXMLWriter>::Take(
-      spec_->grid.is_uniform() ? static_cast<vtkXMLWriter*>(vtkXMLImageDataWriter::New()) : vtkXMLRectilinearGridWriter::New());
+      spec_->grid.is_uniform() ? static_cast<vtkXMLWriter*>(vtkXMLImageDataWriter::New())
+                               : vtkXMLRectilinearGridWriter::New());
   writer->SetFileName(path.c_str());
   writer->SetInputData(mesh);
   // The defaults are a hundred times slower, and stop at 4 GiB.
@@ -84,7 +88,9 @@ void VtkFrame::write(const std::filesystem::path& path) {
   // Write() returns 1 even if it fails.
   if (writer->Write() == 0 || writer->GetErrorCode() != vtkErrorCode::NoError) {
     const bool is_full = writer->GetErrorCode() == vtkErrorCode::OutOfDiskSpaceError;
-    throw std::runtime_error(is_full ? "No space left on device" : vtkErrorCode::GetStringFromErrorCode(writer->GetErrorCode()));
+    throw std::runtime_error(is_full
+                                 ? "No space left on device"
+                                 : vtkErrorCode::GetStringFromErrorCode(writer->GetErrorCode()));
   }
 }
 

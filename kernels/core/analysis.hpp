@@ -35,7 +35,7 @@ void add_to_histogram(Device device, const HistogramJob<Real>& job, BinTotal* to
   FD_DISPATCH(device, add_to_histogram(job, totals));
 }
 
-#define FD_INSTANTIATE_GRADIENT(Real)                                       \
+#define FD_INSTANTIATE_GRADIENT(Real)                                      \
   template void write_gradient<1>(const Gradient<Real>&, int, int, Real*); \
   template void write_gradient<3>(const Gradient<Real>&, int, int, Real*);
 

@@ -5,7 +5,8 @@
 namespace fdsolve {
 
 /// Where the cells of a grid lie in memory and who their neighbours are. Every per-cell array
-/// shares one layout: x runs fastest, and rows are padded so that each starts on a multiple of four.
+/// shares one layout: x runs fastest, and rows are padded so that each starts on a multiple of
+/// four.
 struct Layout {
   Cell cells{};
   std::array<bool, 3> periodic{};
@@ -58,7 +59,8 @@ struct Layout {
     Cell beside = cell;
     FD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      if (axis == axis_of(side)) beside[axis] = fold_near(axis, cell[axis] + (is_upper(side) ? 1 : -1));
+      if (axis == axis_of(side))
+        beside[axis] = fold_near(axis, cell[axis] + (is_upper(side) ? 1 : -1));
     }
     return beside;
   }

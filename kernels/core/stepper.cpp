@@ -14,7 +14,8 @@ std::string why_unfit(Device device, Kernel kernel, const Layout& layout) {
 }
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout, int kind_count) {
+std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout,
+                                            int kind_count) {
   if constexpr (is_general<Rule>) {
     FD_DISPATCH(device, make_tiled_stepper<Rule>(layout));
   } else {

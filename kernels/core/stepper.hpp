@@ -36,6 +36,7 @@ std::string why_unfit(Device device, Kernel kernel, const Layout& layout);
 
 /// The general rule has only the tiled kernel, whichever is asked for.
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout, int kind_count);
+std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout,
+                                            int kind_count);
 
 }  // namespace fdsolve

@@ -18,8 +18,9 @@ void write_gradient(const Gradient<Real>& gradient, int first_plane, int end_pla
       const Gradient<Real> own = gradient;
       chunks.visit(chunk, [&](const Cell& cell) {
         const Site<Real> site = gather_site(own.layout, own.field, own.kinds, cell);
-        std::ranges::copy(own.template results<Components>(std::array{site}, own.kinds != nullptr)[0],
-                          to + Components * (site.index - first_plane * own.layout.plane()));
+        std::ranges::copy(
+            own.template results<Components>(std::array{site}, own.kinds != nullptr)[0],
+            to + Components * (site.index - first_plane * own.layout.plane()));
       });
     });
   });

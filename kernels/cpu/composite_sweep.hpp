@@ -77,7 +77,8 @@ class CompositeSweep {
     sweep_rows(window, step + 1, prefetcher, below, [=](int i) {
       return Rule::finish(
           Rule::from_below(down[i], below[i], centre[i]) + heat[i],
-          {centre[i], {centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch], 0, above[i]}},
+          {centre[i],
+           {centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch], 0, above[i]}},
           {west[i], west[i + 1], south[i], south[i + pitch], 0, up[i]}, rate[i]);
     });
     for (const Heated& cell : heated_in(z)) heat[cell.offset] = 0;
@@ -97,14 +98,16 @@ class CompositeSweep {
     return heated_[(z % count + count) % count];
   }
 
-  void list_heated(const Window& window, const Rule& rule, int y, int z, std::vector<Heated>& heated) const {
+  void list_heated(const Window& window, const Rule& rule, int y, int z,
+                   std::vector<Heated>& heated) const {
     const Layout& layout = window.layout;
     const Kind* kinds = kinds_[z];
     const Index line = layout.index({0, layout.fold(1, y), layout.fold(2, z)});
     for (int x = window.box.low[0]; x < window.box.high[0]; ++x) {
       const int offset = window.offset(x, y);
       if (kinds[offset] < rule.heat.first_heated) continue;
-      heated.push_back({line + layout.fold(0, x), offset, kinds[offset], window.owned.contains({x, y, z})});
+      heated.push_back(
+          {line + layout.fold(0, x), offset, kinds[offset], window.owned.contains({x, y, z})});
     }
   }
 

@@ -20,10 +20,10 @@ class FusedStepper final : public Stepper<Rule> {
       : kernel_(kernel == Kernel::tiled ? kernel : Kernel::fused),
         layout_(layout),
         scratch_(omp_get_max_threads()) {
-    const int deepest = kernel == Kernel::tiled ? 1 : getenv("FD_DEPTH") ? atoi(getenv("FD_DEPTH")) : Sweep::deepest;
+    const int deepest = kernel == Kernel::tiled ? 1 : Sweep::deepest;
     for (int depth = 1; depth <= deepest; ++depth) {
       tilings_[depth] = plan_tiles(layout, depth, Sweep::planes(depth) * sizeof(Real));
-      if (getenv("FD_DEPTH") || tilings_[depth].cost < tilings_[depth_].cost) depth_ = depth;
+      if (tilings_[depth].cost < tilings_[depth_].cost) depth_ = depth;
     }
   }
 
@@ -37,7 +37,8 @@ class FusedStepper final : public Stepper<Rule> {
     share_tiles(tilings_[steps].tiles, inflow, [&](const Box& tile, int thread) {
       const FlushSubnormals flush;
       double gained = 0;
-      vectorised([&] { gained = march(Window(layout_, tile, steps), rule, from, to, scratch_[thread]); });
+      vectorised(
+          [&] { gained = march(Window(layout_, tile, steps), rule, from, to, scratch_[thread]); });
       return gained;
     });
   }
@@ -57,7 +58,8 @@ class FusedStepper final : public Stepper<Rule> {
     planes.reset(window, 2 * window.depth + 1);
     sweep.start(window, rule);
     double inflow = 0;
-    for (int arriving = window.box.low[2]; arriving < window.owned.high[2] + window.depth; ++arriving) {
+    for (int arriving = window.box.low[2]; arriving < window.owned.high[2] + window.depth;
+         ++arriving) {
       if (arriving < window.box.high[2]) window.load(from, arriving, planes[arriving]);
       sweep.arrive(window, rule, arriving);
       const int done = arriving - window.depth;
@@ -66,7 +68,8 @@ class FusedStepper final : public Stepper<Rule> {
         const int z = arriving - 1 - t;
         const Box needed = window.needed(t + 1);
         if (z < needed.low[2] || z >= needed.high[2]) continue;
-        inflow += sweep.step(window, rule, t, z, planes[z - t - 1], planes[z - t], planes[z - t + 1], prefetcher);
+        inflow += sweep.step(window, rule, t, z, planes[z - t - 1], planes[z - t],
+                             planes[z - t + 1], prefetcher);
       }
       if (done >= window.owned.low[2]) window.store(planes[done - window.depth], done, to);
     }
@@ -83,7 +86,8 @@ class FusedStepper final : public Stepper<Rule> {
 }  // namespace
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout, int /*kind_count*/) {
+std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout,
+                                            int /*kind_count*/) {
   return std::make_unique<FusedStepper<Rule>>(kernel, layout);
 }
 

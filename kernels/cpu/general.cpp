@@ -26,7 +26,8 @@ class GeneralStepper final : public Stepper<Rule> {
     share_tiles(tiles_, inflow, [&](const Box& tile, int thread) {
       const FlushSubnormals flush;
       double gained = 0;
-      vectorised([&] { gained = march(Window(layout_, tile, 1), rule, from, to, samples_[thread]); });
+      vectorised(
+          [&] { gained = march(Window(layout_, tile, 1), rule, from, to, samples_[thread]); });
       return gained;
     });
   }
@@ -43,7 +44,8 @@ class GeneralStepper final : public Stepper<Rule> {
     return inflow;
   }
 
-  static void sample_plane(const Window& window, const Rule& rule, const Real* from, int z, Sample* plane) {
+  static void sample_plane(const Window& window, const Rule& rule, const Real* from, int z,
+                           Sample* plane) {
     const Layout& layout = window.layout;
     for (int y = window.box.low[1]; y < window.box.high[1]; ++y) {
       const Index line = layout.index({0, layout.fold(1, y), layout.fold(2, z)});
@@ -54,12 +56,13 @@ class GeneralStepper final : public Stepper<Rule> {
     }
   }
 
-  static double step_plane(const Window& window, const Rule& rule, const Real* from, Real* to, int z,
-                           const PlaneRing<Sample>& samples) {
+  static double step_plane(const Window& window, const Rule& rule, const Real* from, Real* to,
+                           int z, const PlaneRing<Sample>& samples) {
     const Layout& layout = window.layout;
     const Sample* here = samples[z];
     const std::array<const Sample*, side_count> beside{
-        here - 1, here + 1, here - window.pitch, here + window.pitch, samples[z - 1], samples[z + 1]};
+        here - 1,       here + 1,      here - window.pitch, here + window.pitch,
+        samples[z - 1], samples[z + 1]};
     double inflow = 0;
     for (int y = window.owned.low[1]; y < window.owned.high[1]; ++y) {
       for (int x = window.owned.low[0]; x < window.owned.high[0]; ++x) {
@@ -68,8 +71,13 @@ class GeneralStepper final : public Stepper<Rule> {
         const int offset = window.offset(x, y);
         const unsigned faces = layout.faces(cell);
         const Sample& own = here[offset];
-        typename Rule::Surroundings site{cell, index, from[index], rule.kinds[index],
-                                         {own.temperature, {}}, {own.conductivity, {}}, {own.material, {}}};
+        typename Rule::Surroundings site{cell,
+                                         index,
+                                         from[index],
+                                         rule.kinds[index],
+                                         {own.temperature, {}},
+                                         {own.conductivity, {}},
+                                         {own.material, {}}};
         FD_UNROLL
         for (int side = 0; side < side_count; ++side) {
           const Sample& other = has_side(faces, side) ? own : beside[side][offset];

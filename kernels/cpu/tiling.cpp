@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <cstdlib>
 
 namespace fdsolve::cpu {
 namespace {
@@ -53,7 +52,7 @@ std::vector<Box> cut(const Layout& layout, const Cell& pieces) {
 }  // namespace
 
 Tiling plan_tiles(const Layout& layout, int depth, std::size_t cell_bytes) {
-  const double cache = getenv("FD_CACHE") ? atof(getenv("FD_CACHE")) * 1024 : scratch_bytes();
+  const double cache = scratch_bytes();
   const double largest_plane = cache / static_cast<double>(cell_bytes);
   const int threads = omp_get_max_threads();
   Cell best{1, 1, 1};
@@ -67,7 +66,8 @@ Tiling plan_tiles(const Layout& layout, int depth, std::size_t cell_bytes) {
         const double shrunk = (depth - 1) / 2.0;
         const double updates =
             depth * width * span(layout, 1, along_y, shrunk) * span(layout, 2, along_z, shrunk);
-        const double traffic = (width * memory_cost + row_cost) * rows * span(layout, 2, along_z, depth);
+        const double traffic =
+            (width * memory_cost + row_cost) * rows * span(layout, 2, along_z, depth);
         const double tiles = 1.0 * along_x * along_y * along_z;
         const double cost =
             std::ceil(tiles / threads) * (updates + traffic) + (tiles > 1 ? thread_start_cost : 0);

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "kernels/core/tally.hpp"
 #include "kernels/core/layout.hpp"
+#include "kernels/core/tally.hpp"
 
 namespace fdsolve::cpu {
 

@@ -21,7 +21,9 @@ class UniformSweep {
               Real* above, Prefetcher<Real>& prefetcher) const {
     const double inflow = place_ghosts(window, rule, step, z, below, centre, above);
     sweep_rows(window, step + 1, prefetcher, below, [=, pitch = window.pitch](int i) {
-      return rule.weigh(step, {centre[i], {centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch], below[i], above[i]}});
+      return rule.weigh(step, {centre[i],
+                               {centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch],
+                                below[i], above[i]}});
     });
     return inflow;
   }

@@ -78,12 +78,11 @@ class Prefetcher {
 
   void aim(const Window& window, const Real* from, int arriving, const Real* to, int done) {
     lines_.clear();
-    static const bool off = getenv("FD_NOPF");
-    if (off) return;
     next_ = 0;
     const Layout& layout = window.layout;
     if (done >= window.owned.low[2]) add(layout, to, window.owned, done);
-    if (arriving < window.box.high[2]) add(layout, from, window.box.intersection(layout.box()), layout.fold(2, arriving));
+    if (arriving < window.box.high[2])
+      add(layout, from, window.box.intersection(layout.box()), layout.fold(2, arriving));
     per_chunk_ = divide_up(36, window.depth);
   }
 
@@ -112,7 +111,8 @@ class Prefetcher {
 /// Sets `to[i] = value(i)` over the rows that `level` steps need, as vectors. `value(i)` may read
 /// `to[i]`, but no other cell of it.
 template <class Real, class Value>
-void sweep_rows(const Window& window, int level, Prefetcher<Real>& prefetcher, Real* to, const Value value) {
+void sweep_rows(const Window& window, int level, Prefetcher<Real>& prefetcher, Real* to,
+                const Value value) {
   const Box needed = window.needed(level);
   const int end = window.row(needed.high[1]);
   for (int first = window.row(needed.low[1]); first < end; first += prefetcher.chunk) {

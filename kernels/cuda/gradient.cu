@@ -7,8 +7,9 @@ namespace {
 /// A thread's results are three vectors in a row. The threads of a row of the tile trade them, so
 /// that each store instruction writes one unbroken run of memory.
 template <class Real, int Width>
-FD_DEVICE void store_triples(const TilePlan& plan, int x, const std::array<std::array<Real, 3>, Width>& triples,
-                             int start, Real* to) {
+FD_DEVICE void store_triples(const TilePlan& plan, int x,
+                             const std::array<std::array<Real, 3>, Width>& triples, int start,
+                             Real* to) {
   using Cells = Pack<Real, Width>;
   const int lane = static_cast<int>(threadIdx.x) & (plan.lanes() - 1);
   Cells* row = &in_shared_memory<Cells>(start) + 3 * (threadIdx.x - lane);
@@ -16,13 +17,15 @@ FD_DEVICE void store_triples(const TilePlan& plan, int x, const std::array<std::
   for (int part = 0; part < 3; ++part) {
     Cells pack;
 #pragma unroll
-    for (int i = 0; i < Width; ++i) pack.at[i] = triples[(part * Width + i) / 3][(part * Width + i) % 3];
+    for (int i = 0; i < Width; ++i)
+      pack.at[i] = triples[(part * Width + i) / 3][(part * Width + i) % 3];
     row[3 * lane + part] = pack;
   }
   const int lanes = std::min(plan.lanes(), lane + divide_up(plan.layout.cells[0] - x, Width));
   __syncwarp(whole_warp >> (warp_size - lanes) << (threadIdx.x - lane) % warp_size);
 #pragma unroll
-  for (int part = 0; part < 3; ++part) store_pack(to + (part * lanes - 2 * lane) * Width, row[part * lanes + lane]);
+  for (int part = 0; part < 3; ++part)
+    store_pack(to + (part * lanes - 2 * lane) * Width, row[part * lanes + lane]);
 }
 
 template <int Components, bool HasVoids, class Real>
@@ -51,9 +54,11 @@ template <int Components, class Real>
 void write_gradient(const Gradient<Real>& gradient, int first_plane, int end_plane, Real* to) {
   const TilePlan plan(gradient.layout, pack_width<Real>, first_plane, end_plane, 8);
   const bool has_voids = gradient.kinds != nullptr;
-  const auto kernel = has_voids ? gradient_kernel<Components, true, Real> : gradient_kernel<Components, false, Real>;
+  const auto kernel = has_voids ? gradient_kernel<Components, true, Real>
+                                : gradient_kernel<Components, false, Real>;
   const std::size_t traded_bytes = Components == 3 ? 3 * 16 * tile_threads : 0;
-  launch(kernel, {plan.blocks(), tile_threads, plan.stream_bytes(has_voids) + traded_bytes}, plan, gradient, to);
+  launch(kernel, {plan.blocks(), tile_threads, plan.stream_bytes(has_voids) + traded_bytes}, plan,
+         gradient, to);
 }
 
 FD_INSTANTIATE_GRADIENT(float)

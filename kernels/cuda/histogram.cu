@@ -16,15 +16,16 @@ FD_DEVICE void add_to_total(BinTotal& total, unsigned count, unsigned low, unsig
   atomicAdd(&total.high, high);
 }
 
-/// A block's private bins in shared memory, in up to 32 copies laid out [slot][word][copy]. With 32,
-/// each lane of a warp has a bank to itself. With none, cells go straight to the totals.
+/// A block's private bins in shared memory, in up to 32 copies laid out [slot][word][copy]. With
+/// 32, each lane of a warp has a bank to itself. With none, cells go straight to the totals.
 class BlockBins {
  public:
   static constexpr int words = 3;
 
   FD_DEVICE BlockBins(int slots, int copies, BinTotal* totals)
       : copies_(copies), size_(slots * copies), totals_(totals) {
-    for (int i = static_cast<int>(threadIdx.x); i < words * size_; i += block_threads) shared()[i] = 0;
+    for (int i = static_cast<int>(threadIdx.x); i < words * size_; i += block_threads)
+      shared()[i] = 0;
     __syncthreads();
   }
 
@@ -126,7 +127,8 @@ __global__ void __launch_bounds__(block_threads)
       x += x_stride - (x >= layout.pitch - x_stride ? layout.pitch : 0);
       if (cells >= width && kinds == nullptr) {
 #pragma unroll
-        for (int i = 0; i < width; ++i) bins.add<Merges>(job.plain_entry(keys[b].at[i], values[b].at[i]));
+        for (int i = 0; i < width; ++i)
+          bins.add<Merges>(job.plain_entry(keys[b].at[i], values[b].at[i]));
         continue;
       }
 #pragma unroll
@@ -169,13 +171,17 @@ template <class Real>
 void add_to_histogram(const HistogramJob<Real>& job, BinTotal* totals) {
   const std::size_t copy_bytes = BlockBins::words * sizeof(unsigned) * (job.binning.bins + 2);
   const std::size_t room = shared_memory_room();
-  const int copies = static_cast<int>(std::bit_floor(std::min<std::size_t>(room / copy_bytes, warp_size)));
+  const int copies =
+      static_cast<int>(std::bit_floor(std::min<std::size_t>(room / copy_bytes, warp_size)));
   const auto kernel = choose_kernel(job, copies < warp_size);
   allow_shared_memory(kernel);
   const Index cells = job.is_plain ? job.body.grid.layout.size() : job.region.box.count();
-  const Index wave = std::min<Index>(card().multiProcessorCount, divide_up<Index>(cells, 16 * block_threads));
-  launch(kernel, {round_up(divide_up(cells, most_cells_per_block), wave), block_threads, copies * copy_bytes},
-         job, copies, totals);
+  const Index wave =
+      std::min<Index>(card().multiProcessorCount, divide_up<Index>(cells, 16 * block_threads));
+  launch(
+      kernel,
+      {round_up(divide_up(cells, most_cells_per_block), wave), block_threads, copies * copy_bytes},
+      job, copies, totals);
 }
 
 template void add_to_histogram(const HistogramJob<float>&, BinTotal*);

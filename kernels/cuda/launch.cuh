@@ -2,7 +2,6 @@
 
 #include <cuda_runtime.h>
 
-#include <bit>
 #include <cstddef>
 
 #include "kernels/core/executor.hpp"
@@ -54,7 +53,8 @@ inline int shared_memory_room() { return static_cast<int>(card().sharedMemPerBlo
 
 template <class Kernel>
 void allow_shared_memory(Kernel kernel) {
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_memory_room()));
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             shared_memory_room()));
 }
 
 /// Whether the card runs code with clusters and overlapping launches.
@@ -84,8 +84,7 @@ FD_DEVICE Pack<T, Width> load_pack(const T* first) {
 
 template <class T, int Width>
 FD_DEVICE void store_pack(T* first, const Pack<T, Width>& pack) {
-  // Results are not read again before the next pass, and should not push halos out of the L2 cache.
-  __stcs(reinterpret_cast<float4*>(first), std::bit_cast<float4>(pack));
+  *reinterpret_cast<Pack<T, Width>*>(first) = pack;
 }
 
 /// Adds the threads' values to the block's own slot, in a fixed order. All threads must call it.
@@ -100,7 +99,8 @@ FD_DEVICE void add_to_block_slot(double value, Sum* slots) {
   if (threadIdx.x != 0) return;
   for (unsigned warp = 1; warp < blockDim.x / warp_size; ++warp) value += by_warp[warp];
   // Only this thread adds here; the atomic spares it the wait for a load.
-  atomicAdd(&slots[(Index{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x].value, value);
+  atomicAdd(&slots[(Index{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x].value,
+            value);
 }
 
 }  // namespace fdsolve::cuda

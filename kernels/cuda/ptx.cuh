@@ -33,8 +33,9 @@ FD_DEVICE Real load_constant(Address from) {
   return value;
 }
 
-#define FD_WHEN(condition, instruction, ...) \
-  asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p " instruction ";}" ::"r"(condition), __VA_ARGS__)
+#define FD_WHEN(condition, instruction, ...)                                                 \
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p " instruction ";}" ::"r"(condition), \
+               __VA_ARGS__)
 #define FD_FLOATS(row) "f"(row.at[0]), "f"(row.at[1]), "f"(row.at[2]), "f"(row.at[3])
 #define FD_DOUBLES(row) "d"(row.at[0]), "d"(row.at[1])
 
@@ -72,9 +73,13 @@ FD_DEVICE void store_half_if(unsigned wanted, double* to, const Pack<double, 2>&
 template <int Bytes>
 FD_DEVICE void load_if(unsigned wanted, unsigned& word, const void* from) {
   if constexpr (Bytes == 4) {
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p ld.global.nc.u32 %0, [%2];}" : "+r"(word) : "r"(wanted), "l"(from));
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p ld.global.nc.u32 %0, [%2];}"
+                 : "+r"(word)
+                 : "r"(wanted), "l"(from));
   } else {
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p ld.global.nc.u16 %0, [%2];}" : "+r"(word) : "r"(wanted), "l"(from));
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p ld.global.nc.u16 %0, [%2];}"
+                 : "+r"(word)
+                 : "r"(wanted), "l"(from));
   }
 }
 
@@ -112,7 +117,8 @@ constexpr bool has_clusters = false;
 #endif
 
 FD_DEVICE void open_mailbox(Address mailbox) {
-  asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(mailbox));
+  asm volatile(
+      "mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(mailbox));
 }
 
 FD_DEVICE void synchronize_cluster() {
@@ -131,7 +137,8 @@ FD_DEVICE Address in_neighbour(Address address, int step) {
 
 #define FD_SEND "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes"
 FD_DEVICE void send(Address to, Address mailbox, const Pack<float, 4>& row) {
-  asm volatile(FD_SEND ".v4.f32 [%0], {%2, %3, %4, %5}, [%1];" ::"r"(to), "r"(mailbox), FD_FLOATS(row));
+  asm volatile(FD_SEND ".v4.f32 [%0], {%2, %3, %4, %5}, [%1];" ::"r"(to), "r"(mailbox),
+               FD_FLOATS(row));
 }
 FD_DEVICE void send(Address to, Address mailbox, const Pack<double, 2>& row) {
   asm volatile(FD_SEND ".v2.f64 [%0], {%2, %3}, [%1];" ::"r"(to), "r"(mailbox), FD_DOUBLES(row));
@@ -141,7 +148,8 @@ FD_DEVICE void send(Address to, Address mailbox, const Pack<double, 2>& row) {
 FD_DEVICE void receive(Address mailbox, int bytes, int parity) {
   asm volatile(
       "{.reg .pred done; mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
-      " WAIT: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %2; @!done bra WAIT;}" ::"r"(mailbox),
+      " WAIT: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %2; @!done bra WAIT;}" ::"r"(
+          mailbox),
       "r"(bytes), "r"(parity));
 }
 

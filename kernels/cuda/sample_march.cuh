@@ -21,9 +21,12 @@ class SampleMarch {
   };
 
  public:
-  static int shared_bytes(const TilePlan& plan) { return plan.stream_bytes(true) + 2 * 36 * plan.slots(); }
+  static int shared_bytes(const TilePlan& plan) {
+    return plan.stream_bytes(true) + 2 * 36 * plan.slots();
+  }
 
-  FD_DEVICE SampleMarch(const TilePlan& plan, const TileSeat<width>& seat, const Rule& rule, const Real* from)
+  FD_DEVICE SampleMarch(const TilePlan& plan, const TileSeat<width>& seat, const Rule& rule,
+                        const Real* from)
       : plan_(plan),
         seat_(seat),
         rule_(rule),
@@ -41,22 +44,32 @@ class SampleMarch {
     double inflow = 0;
     Index first = plan_.layout.index({seat_.x, seat_.y, seat_.first_plane});
 #pragma unroll 1
-    for (int z = seat_.first_plane, turn = 1; z < seat_.end_plane; ++z, ++turn, first += plan_.plane_size) {
+    for (int z = seat_.first_plane, turn = 1; z < seat_.end_plane;
+         ++z, ++turn, first += plan_.plane_size) {
       __syncthreads();
       streams_.request(turn + tile_stages - 1);
       const Samples above = sample_own(turn + 1);
       if (z + 1 < seat_.end_plane) show(turn + 1, above);
       if (seat_.cells == 0) continue;
       const int set = turn & 1;
-      const auto temperature = values_.around(2 * set * tile_bytes_, below.temperature, here.temperature, above.temperature);
-      const auto conductivity =
-          values_.around((2 * set + 1) * tile_bytes_, below.conductivity, here.conductivity, above.conductivity);
-      const auto material = materials_.around(set * tile_bytes_ / 4, below.material, here.material, above.material);
+      const auto temperature = values_.around(2 * set * tile_bytes_, below.temperature,
+                                              here.temperature, above.temperature);
+      const auto conductivity = values_.around((2 * set + 1) * tile_bytes_, below.conductivity,
+                                               here.conductivity, above.conductivity);
+      const auto material =
+          materials_.around(set * tile_bytes_ / 4, below.material, here.material, above.material);
       Values states = streams_.values.own(streams_.values.shift(turn));
       const Kinds kinds = streams_.kinds.own(streams_.kinds.shift(turn));
 #pragma unroll
       for (int i = 0; i < width; ++i) {
-        states.at[i] = rule_({{seat_.x + i, seat_.y, z}, first + i, states.at[i], kinds.at[i], temperature[i], conductivity[i], material[i]}, inflow);
+        states.at[i] = rule_({{seat_.x + i, seat_.y, z},
+                              first + i,
+                              states.at[i],
+                              kinds.at[i],
+                              temperature[i],
+                              conductivity[i],
+                              material[i]},
+                             inflow);
       }
       store_pack(to + first, states);
       below = here;
@@ -80,7 +93,8 @@ class SampleMarch {
 
   FD_DEVICE Samples sample_own(int turn) const {
     if (seat_.cells == 0) return {};
-    return sample(streams_.values.own(streams_.values.shift(turn)), streams_.kinds.own(streams_.kinds.shift(turn)));
+    return sample(streams_.values.own(streams_.values.shift(turn)),
+                  streams_.kinds.own(streams_.kinds.shift(turn)));
   }
 
   /// Shows the thread's samples, and those of the slot of the halo that it loaded.
@@ -92,7 +106,8 @@ class SampleMarch {
       materials_.own(set * tile_bytes_ / 4) = own.material;
     }
     if (seat_.halo_slot == 0) return;
-    const Samples halo = sample(streams_.values.halo(streams_.values.shift(turn)), streams_.kinds.halo(streams_.kinds.shift(turn)));
+    const Samples halo = sample(streams_.values.halo(streams_.values.shift(turn)),
+                                streams_.kinds.halo(streams_.kinds.shift(turn)));
     values_.halo(2 * set * tile_bytes_) = halo.temperature;
     values_.halo((2 * set + 1) * tile_bytes_) = halo.conductivity;
     materials_.halo(set * tile_bytes_ / 4) = halo.material;

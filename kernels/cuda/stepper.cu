@@ -23,7 +23,8 @@ std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout,
   if (kernel == Kernel::tiled) return make_tiled_stepper<Rule>(layout);
   if (kernel == Kernel::texture) return make_texture_stepper<Rule>(layout);
   if (auto bricks = make_brick_stepper<Rule>(layout)) return bricks;
-  return make_fused_stepper<Rule>(layout, fused_choices<Rule>(layout, kind_count), kernel == Kernel::automatic);
+  return make_fused_stepper<Rule>(layout, fused_choices<Rule>(layout, kind_count),
+                                  kernel == Kernel::automatic);
 }
 
 #define FD_INSTANTIATE(Rule) \

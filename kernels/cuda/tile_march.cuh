@@ -27,14 +27,16 @@ struct TilePlan {
   TilePlan(const Layout& grid, int width, int first, int end, int longest_run)
       : layout(grid),
         plane_size(grid.plane()),
-        lane_bits(std::bit_width<unsigned>(std::clamp(divide_up(grid.cells[0], width), 4, warp_size) - 1)),
+        lane_bits(std::bit_width<unsigned>(
+            std::clamp(divide_up(grid.cells[0], width), 4, warp_size) - 1)),
         tiles_x(divide_up(grid.cells[0], lanes() * width)),
         tiles_y(divide_up(grid.cells[1], rows())),
         first_plane(first),
         end_plane(end) {
     // Short runs keep neighbouring tiles in step, so that their halos meet in the L2 cache.
     const Index tile_planes = Index{tiles_x} * tiles_y * (end - first);
-    run = static_cast<int>(std::clamp<Index>(tile_planes / (16 * card().multiProcessorCount), 1, getenv("FD_RUN") ? atoi(getenv("FD_RUN")) : longest_run));
+    run = static_cast<int>(
+        std::clamp<Index>(tile_planes / (16 * card().multiProcessorCount), 1, longest_run));
   }
 
   FD_INLINE int lanes() const { return 1 << lane_bits; }
@@ -42,10 +44,14 @@ struct TilePlan {
   /// A plane in shared memory has a slot for each thread, and a halo of them.
   FD_INLINE int slots() const { return (lanes() + 2) * (rows() + 2); }
 
-  Index blocks() const { return Index{tiles_x} * tiles_y * divide_up(end_plane - first_plane, run); }
+  Index blocks() const {
+    return Index{tiles_x} * tiles_y * divide_up(end_plane - first_plane, run);
+  }
 
   /// For the streams of the field and of the kinds.
-  FD_INLINE int stream_bytes(bool reads_kinds) const { return tile_stages * slots() * (reads_kinds ? 20 : 16); }
+  FD_INLINE int stream_bytes(bool reads_kinds) const {
+    return tile_stages * slots() * (reads_kinds ? 20 : 16);
+  }
 };
 
 template <class T>
@@ -76,7 +82,8 @@ struct TileSeat {
     const int row = static_cast<int>(threadIdx.x) >> plan.lane_bits;
     const unsigned tile_row = blockIdx.x / plan.tiles_x;
     const unsigned run = tile_row / plan.tiles_y;
-    const int tile_x = static_cast<int>(blockIdx.x - tile_row * plan.tiles_x) * plan.lanes() * Width;
+    const int tile_x =
+        static_cast<int>(blockIdx.x - tile_row * plan.tiles_x) * plan.lanes() * Width;
     const int tile_y = static_cast<int>(tile_row - run * plan.tiles_y) * plan.rows();
     x = tile_x + lane * Width;
     y = tile_y + row;
@@ -92,8 +99,10 @@ struct TileSeat {
     const int in_columns = static_cast<int>(threadIdx.x) - 2 * plan.lanes();
     const int halo_lane = row < 2 ? lane : in_columns % 2 == 0 ? -1 : lanes;
     const int halo_row = row == 0 ? -1 : row == 1 ? rows : in_columns / 2;
-    if (row < 2 ? lane < lanes : halo_row < rows) halo_slot = (halo_row + 1) * row_slots + halo_lane + 1;
-    halo_x = layout.fold_near(0, halo_lane < 0 ? tile_x - 1 : tile_x + halo_lane * Width) / Width * Width;
+    if (row < 2 ? lane < lanes : halo_row < rows)
+      halo_slot = (halo_row + 1) * row_slots + halo_lane + 1;
+    halo_x = layout.fold_near(0, halo_lane < 0 ? tile_x - 1 : tile_x + halo_lane * Width) / Width *
+             Width;
     halo_y = layout.fold_near(1, tile_y + halo_row);
   }
 };
@@ -119,7 +128,8 @@ class TilePlane {
   FD_DEVICE Cells& halo(int shift) const { return in_shared_memory<Cells>(halo_ + shift); }
 
   /// `here` is what the plane `shift` bytes on holds for the thread.
-  FD_DEVICE std::array<Neighbourhood<T>, Width> around(int shift, const Cells& below, const Cells& here,
+  FD_DEVICE std::array<Neighbourhood<T>, Width> around(int shift, const Cells& below,
+                                                       const Cells& here,
                                                        const Cells& above) const {
     const T west = in_shared_memory<T>(west_ + shift);
     const T east = in_shared_memory<T>(east_ + shift);
@@ -130,8 +140,8 @@ class TilePlane {
     for (int i = 0; i < Width; ++i) {
       all[i] = {here.at[i],
                 {i > 0 ? here.at[std::max(i - 1, 0)] : west,
-                 i + 1 < Width && i + 1 != cells_ ? here.at[std::min(i + 1, Width - 1)] : east, south.at[i],
-                 north.at[i], below.at[i], above.at[i]}};
+                 i + 1 < Width && i + 1 != cells_ ? here.at[std::min(i + 1, Width - 1)] : east,
+                 south.at[i], north.at[i], below.at[i], above.at[i]}};
     }
     return all;
   }
@@ -157,7 +167,8 @@ class TileStream : public TilePlane<T, Width> {
   FD_DEVICE TileStream(const TilePlan& plan, const TileSeat<Width>& seat, const T* data, int start)
       : Plane(seat, start),
         stage_bytes_(plan.slots() * sizeof(Slot)),
-        own_slot_(ptx::pinned(ptx::shared_address(&in_shared_memory<Slot>(start + seat.slot * sizeof(Slot))))),
+        own_slot_(ptx::pinned(
+            ptx::shared_address(&in_shared_memory<Slot>(start + seat.slot * sizeof(Slot))))),
         halo_slot_(own_slot_ + (seat.halo_slot - seat.slot) * sizeof(Slot)),
         own_(data + Index{seat.y} * plan.layout.pitch + slot_start(seat.x)),
         halo_(data + Index{seat.halo_y} * plan.layout.pitch + slot_start(seat.halo_x)) {}
@@ -166,8 +177,10 @@ class TileStream : public TilePlane<T, Width> {
   FD_DEVICE int shift(int turn) const { return (turn & (tile_stages - 1)) * stage_bytes_; }
 
   FD_DEVICE void request(int turn, Index plane_start, bool wants_own, bool wants_halo) const {
-    ptx::copy_if(wants_own, own_slot_ + shift(turn), reinterpret_cast<const Slot*>(own_ + plane_start));
-    ptx::copy_if(wants_halo, halo_slot_ + shift(turn), reinterpret_cast<const Slot*>(halo_ + plane_start));
+    ptx::copy_if(wants_own, own_slot_ + shift(turn),
+                 reinterpret_cast<const Slot*>(own_ + plane_start));
+    ptx::copy_if(wants_halo, halo_slot_ + shift(turn),
+                 reinterpret_cast<const Slot*>(halo_ + plane_start));
   }
 
  private:
@@ -190,8 +203,12 @@ struct TileStreams {
   TileStream<Real, width> values;
   TileStream<Kind, width> kinds;
 
-  FD_DEVICE TileStreams(const TilePlan& its_plan, const TileSeat<width>& its_seat, const Real* field, const Kind* cell_kinds)
-      : plan(its_plan), seat(its_seat), values(plan, seat, field, 0), kinds(plan, seat, cell_kinds, plan.stream_bytes(false)) {
+  FD_DEVICE TileStreams(const TilePlan& its_plan, const TileSeat<width>& its_seat,
+                        const Real* field, const Kind* cell_kinds)
+      : plan(its_plan),
+        seat(its_seat),
+        values(plan, seat, field, 0),
+        kinds(plan, seat, cell_kinds, plan.stream_bytes(false)) {
 #pragma unroll
     for (int turn = 0; turn < tile_stages; ++turn) request(turn);
   }
@@ -211,7 +228,8 @@ struct TileStreams {
 /// Calls `visit(sites)` for each plane in every thread that has cells in the grid, with its sites
 /// along x. Those past the grid are padding: of kind 0, and at no face.
 template <bool ReadsKinds, class Real, class Visit>
-FD_DEVICE void march_tile(const TilePlan& plan, const Real* field, const Kind* kinds, const Visit& visit) {
+FD_DEVICE void march_tile(const TilePlan& plan, const Real* field, const Kind* kinds,
+                          const Visit& visit) {
   constexpr int width = pack_width<Real>;
   const Layout& layout = plan.layout;
   const TileSeat<width> seat(plan);
@@ -219,7 +237,8 @@ FD_DEVICE void march_tile(const TilePlan& plan, const Real* field, const Kind* k
   unsigned faces_xy = 0;  // A byte a cell, with the z faces of a cell in the grid set.
 #pragma unroll
   for (int i = 0; i < width; ++i) {
-    if (i < seat.cells) faces_xy |= (layout.faces(0, seat.x + i) | layout.faces(1, seat.y) | 0x30) << (8 * i);
+    if (i < seat.cells)
+      faces_xy |= (layout.faces(0, seat.x + i) | layout.faces(1, seat.y) | 0x30) << (8 * i);
   }
 
   Pack<Real, width> below = streams.values.own(streams.values.shift(0));
@@ -232,7 +251,8 @@ FD_DEVICE void march_tile(const TilePlan& plan, const Real* field, const Kind* k
   }
   Index first = layout.index({seat.x, seat.y, seat.first_plane});
 #pragma unroll 1
-  for (int z = seat.first_plane, turn = 1; z < seat.end_plane; ++z, ++turn, first += plan.plane_size) {
+  for (int z = seat.first_plane, turn = 1; z < seat.end_plane;
+       ++z, ++turn, first += plan.plane_size) {
     __syncthreads();
     streams.request(turn + tile_stages - 1);
     if (seat.cells == 0) continue;
@@ -242,14 +262,19 @@ FD_DEVICE void march_tile(const TilePlan& plan, const Real* field, const Kind* k
     std::array<Neighbourhood<Kind>, width> cell_kinds{};
     if constexpr (ReadsKinds) {
       const Pack<Kind, width> kinds_above = streams.kinds.own(streams.kinds.shift(turn + 1));
-      cell_kinds = streams.kinds.around(streams.kinds.shift(turn), kinds_below, kinds_here, kinds_above);
+      cell_kinds =
+          streams.kinds.around(streams.kinds.shift(turn), kinds_below, kinds_here, kinds_above);
       kinds_below = kinds_here;
       kinds_here = kinds_above;
     }
     std::array<Site<Real>, width> sites;
 #pragma unroll
     for (int i = 0; i < width; ++i) {
-      sites[i] = {{seat.x + i, seat.y, z}, first + i, faces >> (8 * i) & all_sides, values[i], cell_kinds[i]};
+      sites[i] = {{seat.x + i, seat.y, z},
+                  first + i,
+                  faces >> (8 * i) & all_sides,
+                  values[i],
+                  cell_kinds[i]};
     }
     visit(sites);
     below = here;

@@ -2,12 +2,16 @@
 
 #include <utility>
 
+#include "kernels/cuda/pair_table.cuh"
 #include "kernels/cuda/sample_march.cuh"
 #include "kernels/cuda/stepper.hpp"
 #include "kernels/physics/rules.hpp"
 
 namespace fdsolve::cuda {
 namespace {
+
+/// Up to this many kinds, it pays each block to copy the coefficients to shared memory.
+constexpr int copied_kinds = 20;
 
 template <class Rule, class Real = typename Rule::Real>
 __global__ void __launch_bounds__(tile_threads, is_general<Rule> ? 2 : 3)
@@ -21,12 +25,20 @@ __global__ void __launch_bounds__(tile_threads, is_general<Rule> ? 2 : 3)
   } else {
     Real inflow = 0;
     if constexpr (Rule::reads_kinds) {
-      std::array<Real, width> floors{};
-      bool is_first = true;
-      march_tile<true>(plan, from, rule.kinds, [&](const auto& sites) {
-        if (std::exchange(is_first, false)) floors = rule.floors(sites);
-        store_pack(to + sites[0].index, Pack<Real, width>{rule(0, sites, inflow, floors)});
-      });
+      const auto march = [&](const auto& table) {
+        std::array<Real, width> floors{};
+        bool is_first = true;
+        march_tile<true>(plan, from, rule.kinds, [&](const auto& sites) {
+          if (std::exchange(is_first, false)) floors = rule.floors(sites);
+          store_pack(to + sites[0].index, Pack<Real, width>{rule(0, sites, inflow, floors, table)});
+        });
+      };
+      if (rule.kind_count <= copied_kinds) {
+        march(PairTable<Real>(ptx::shared_address(&in_shared_memory<Real>(plan.stream_bytes(true))),
+                              rule, copied_kinds));
+      } else {
+        march(rule);
+      }
     } else {
       march_tile<false>(plan, from, nullptr, [&](const auto& sites) {
         store_pack(to + sites[0].index, Pack<Real, width>{rule(0, sites, inflow)});
@@ -39,15 +51,19 @@ __global__ void __launch_bounds__(tile_threads, is_general<Rule> ? 2 : 3)
 template <class Rule, class Real = typename Rule::Real>
 class TiledStepper final : public Stepper<Rule> {
   /// Short runs suit memory, and long ones a rule with much to work out.
-  static constexpr int longest_run = std::is_same_v<Rule, UniformRule<Real>> ? 64 / sizeof(Real) : 32;
+  static constexpr int longest_run =
+      std::is_same_v<Rule, UniformRule<Real>> ? 64 / sizeof(Real) : 32;
 
  public:
   explicit TiledStepper(const Layout& layout)
-      : plan_(layout, pack_width<Real>, 0, layout.cells[2], longest_run), shape_{.blocks = plan_.blocks(), .threads = tile_threads, .overlaps = true} {
+      : plan_(layout, pack_width<Real>, 0, layout.cells[2], longest_run),
+        shape_{.blocks = plan_.blocks(), .threads = tile_threads, .overlaps = true} {
     if constexpr (is_general<Rule>) {
       shape_.shared_bytes = SampleMarch<Real>::shared_bytes(plan_);
     } else {
-      shape_.shared_bytes = plan_.stream_bytes(Rule::reads_kinds);
+      shape_.shared_bytes =
+          plan_.stream_bytes(Rule::reads_kinds) +
+          (Rule::reads_kinds ? pair_table_values(copied_kinds) * sizeof(Real) : 0);
     }
     allow_shared_memory(tiled_step<Rule>);
   }

@@ -20,9 +20,9 @@ struct FaceReader {
     const Index index = body.index(cell);
     const double value = temperature.value(index);
     const auto curve = body.curve(index);
-    return {value,
-            {curve.conductivity(0, value), curve.conductivity(1, value),
-             curve.conductivity(2, value)}};
+    return {
+        value,
+        {curve.conductivity(0, value), curve.conductivity(1, value), curve.conductivity(2, value)}};
   }
 
   /// The inflow per area and the value on the cell's own side of the face. `beyond` is read only
@@ -77,7 +77,8 @@ struct ReadProbes {
           is_solid[corner] = false;
         }
       }
-      is_solid[corner] = is_solid[corner] && faces.body.cells.is_solid(faces.body.index(cells[corner]));
+      is_solid[corner] =
+          is_solid[corner] && faces.body.cells.is_solid(faces.body.index(cells[corner]));
       if (is_solid[corner]) samples[corner] = faces.sample(cells[corner]);
     }
 
@@ -97,7 +98,8 @@ struct ReadProbes {
         own.value += along * (faces.across(cells[corner], side, own, beyond).surface - own.value);
         if (!is_solid[corner | bit]) continue;
         for (int other = 0; other < 3; ++other) {
-          own.conductivity[other] += along * (beyond.conductivity[other] - own.conductivity[other]) / 2;
+          own.conductivity[other] +=
+              along * (beyond.conductivity[other] - own.conductivity[other]) / 2;
         }
       }
     }

@@ -89,7 +89,8 @@ struct ApplyBeam {
     for (int axis = 0; axis < 2; ++axis) {
       const double* edge = grid.edges[axis] + column[axis];
       reaching *= (std::erf(root_two * (edge[1] - centre[axis]) / radius) -
-                   std::erf(root_two * (edge[0] - centre[axis]) / radius)) / 2;
+                   std::erf(root_two * (edge[0] - centre[axis]) / radius)) /
+                  2;
     }
     Cell cell{column[0], column[1], top[Index{column[1]} * grid.layout.cells[0] + column[0]]};
     const double surface = grid.edges[2][cell[2] + 1];
@@ -110,8 +111,8 @@ struct ApplyBeam {
 struct GatherHistory {
   StepFields fields;
   double* peak;
-  double* dose;          ///< Equivalent minutes at 43 degrees Celsius.
-  double* cooling_rate;  ///< Degrees a second.
+  double* dose;           ///< Equivalent minutes at 43 degrees Celsius.
+  double* cooling_rate;   ///< Degrees a second.
   double freezing_point;  ///< Of water, in the field's unit.
   double kelvins_per_degree;
 

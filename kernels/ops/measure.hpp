@@ -115,7 +115,8 @@ struct FindNonFinite {
 
   FD_INLINE void operator()(const Cell& cell, Result& first) const {
     const Index index = body.index(cell);
-    if (body.cells.is_solid(index) && !std::isfinite(field.stored(index))) first.merge({index, cell});
+    if (body.cells.is_solid(index) && !std::isfinite(field.stored(index)))
+      first.merge({index, cell});
   }
 };
 

@@ -57,14 +57,16 @@ struct MeasureStiffness {
         FaceLaw law;
         law.is_fixed = found.law->is_fixed;
         law.transfer = found.law->transfer.factor;
-        to_outside += law.linear(2 * own.conductivity[axis] / width, found.face->share()).loss / width;
+        to_outside +=
+            law.linear(2 * own.conductivity[axis] / width, found.face->share()).loss / width;
       }
     }
     for (const ExchangeBound* source = exchanges; source != exchanges + exchange_count; ++source) {
       if (!source->region.box.contains(cell)) continue;
       to_outside += source->coefficient * source->region.share(body, cell);
     }
-    stiffness.merge({(to_cells + to_outside) / own.capacity, (to_cells + to_outside / 2) / own.capacity});
+    stiffness.merge(
+        {(to_cells + to_outside) / own.capacity, (to_cells + to_outside / 2) / own.capacity});
   }
 };
 

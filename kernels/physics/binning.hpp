@@ -12,7 +12,8 @@ constexpr int payload_bits = 43;
 
 /// `value * scale`, from 0 to 2^51, rounded to an integer by the addition of 2^52.
 FD_INLINE std::uint64_t nearest_integer(double value, double scale = 1) {
-  return std::bit_cast<std::uint64_t>(std::fma(value, scale, 0x1p52)) & ((std::uint64_t{1} << 52) - 1);
+  return std::bit_cast<std::uint64_t>(std::fma(value, scale, 0x1p52)) &
+         ((std::uint64_t{1} << 52) - 1);
 }
 
 struct BinEntry {
@@ -38,8 +39,11 @@ struct Binning {
     const Real position = std::fma(stored - stored_low, bins_per_unit, Real{-0.5});
     const Real shifted = position + shifter;
     const Bits guess = std::bit_cast<Bits>(shifted) - std::bit_cast<Bits>(shifter);
-    if (guess < static_cast<Bits>(bins) && std::fabs(position - (shifted - shifter)) < sure_within) return static_cast<int>(guess) + 1;
-    return search(stored, guess < static_cast<Bits>(bins) ? static_cast<int>(guess) : position > 0 ? bins - 1 : 0);
+    if (guess < static_cast<Bits>(bins) && std::fabs(position - (shifted - shifter)) < sure_within)
+      return static_cast<int>(guess) + 1;
+    return search(stored, guess < static_cast<Bits>(bins) ? static_cast<int>(guess)
+                          : position > 0                  ? bins - 1
+                                                          : 0);
   }
 
   FD_RARE int search(Real stored, int bin) const {
@@ -80,10 +84,12 @@ struct HistogramJob {
     const Index index = body.index(cell);
     if (payload == Payload::value) return plain_entry(keys[index], values[index]);
     constexpr double unit = 0x1p43;
-    const double amount = body.grid.volume(cell) * volume_scale *
-                          (payload == Payload::volume ? unit : (values[index] - lowest_value) * value_scale);
+    const double amount =
+        body.grid.volume(cell) * volume_scale *
+        (payload == Payload::volume ? unit : (values[index] - lowest_value) * value_scale);
     const double whole = std::floor(amount);
-    return {binning.slot(keys[index]), nearest_integer(is_remainder ? (amount - whole) * unit : whole)};
+    return {binning.slot(keys[index]),
+            nearest_integer(is_remainder ? (amount - whole) * unit : whole)};
   }
 };
 

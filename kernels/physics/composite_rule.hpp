@@ -53,21 +53,25 @@ struct CompositeRule {
   FD_INLINE std::array<Real, Count> floors(const std::array<Site<Real>, Count>& sites) const {
     std::array<Real, Count> below{};
     FD_UNROLL
-    for (std::size_t i = 0; i < Count; ++i) below[i] = conductance(2, sites[i].kinds.centre, sites[i].kinds.beside[4]);
+    for (std::size_t i = 0; i < Count; ++i)
+      below[i] = conductance(2, sites[i].kinds.centre, sites[i].kinds.beside[4]);
     return below;
   }
 
   /// The next values of those cells.
   template <std::size_t Count>
-  FD_INLINE std::array<Real, Count> operator()(int step, const std::array<Site<Real>, Count>& sites, Real& inflow) const {
+  FD_INLINE std::array<Real, Count> operator()(int step, const std::array<Site<Real>, Count>& sites,
+                                               Real& inflow) const {
     std::array<Real, Count> below = floors(sites);
-    return (*this)(step, sites, inflow, below);
+    return (*this)(step, sites, inflow, below, *this);
   }
 
   /// For a march along z: takes the cells' `floors`, and leaves those of the cells above them.
-  template <std::size_t Count>
-  FD_INLINE std::array<Real, Count> operator()(int step, const std::array<Site<Real>, Count>& sites, Real& inflow,
-                                               std::array<Real, Count>& below) const {
+  /// `table` is this rule, or a copy of its coefficients.
+  template <std::size_t Count, class Table>
+  FD_INLINE std::array<Real, Count> operator()(int step, const std::array<Site<Real>, Count>& sites,
+                                               Real& inflow, std::array<Real, Count>& below,
+                                               const Table& table) const {
     std::array<Real, Count> next{};
     int highest = 0;
     FD_UNROLL
@@ -87,11 +91,14 @@ struct CompositeRule {
       for (int side = 0; side < side_count; ++side) {
         if (side == 4) continue;
         const bool is_known = i > 0 && side == 0;
-        faces[side] = is_known ? faces[1] : conductance(axis_of(side), site.kinds.centre, site.kinds.beside[side]);
+        faces[side] =
+            is_known ? faces[1]
+                     : table.conductance(axis_of(side), site.kinds.centre, site.kinds.beside[side]);
       }
       faces[4] = below[i];
       below[i] = faces[5];
-      next[i] = finish(from_below(faces[4], site.values.beside[4], site.values.centre) + next[i], site.values, faces, rate(site.kinds.centre));
+      next[i] = finish(from_below(faces[4], site.values.beside[4], site.values.centre) + next[i],
+                       site.values, faces, table.rate(site.kinds.centre));
     }
     return next;
   }

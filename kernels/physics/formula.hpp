@@ -34,7 +34,7 @@ struct Instruction {
 
 FD_INLINE double apply_function(Code code, double a) {
   switch (code) {
-    // clang-format off
+      // clang-format off
     case Code::negate: return -a;
     case Code::abs: return std::fabs(a);
     case Code::sign: return a == 0 ? 0 : std::copysign(1.0, a);
@@ -61,13 +61,13 @@ FD_INLINE double apply_function(Code code, double a) {
     case Code::floor: return std::floor(a);
     case Code::ceil: return std::ceil(a);
     default: return std::round(a);
-    // clang-format on
+      // clang-format on
   }
 }
 
 FD_INLINE double apply_operator(Code code, double a, double b) {
   switch (code) {
-    // clang-format off
+      // clang-format off
     case Code::add: return a + b;
     case Code::subtract: return a - b;
     case Code::multiply: return a * b;
@@ -86,7 +86,7 @@ FD_INLINE double apply_operator(Code code, double a, double b) {
     case Code::not_equal: return a != b ? 1 : 0;
     case Code::both: return a != 0 && b != 0 ? 1 : 0;
     default: return a != 0 || b != 0 ? 1 : 0;
-    // clang-format on
+      // clang-format on
   }
 }
 

@@ -55,9 +55,11 @@ struct GeneralRule {
 
   FD_INLINE Sample sample(Real state, Kind kind) const {
     const KindEntry entry = kind_entries[kind];
-    const CurveSegment<Real> segment = MaterialCurve<Real>{segments + entry.first_segment}.at_state(state);
+    const CurveSegment<Real> segment =
+        MaterialCurve<Real>{segments + entry.first_segment}.at_state(state);
     const Real rise = segment.rise(state);
-    return {segment.start_temperature + rise, std::fma(segment.largest_slope, rise, segment.largest_conductivity),
+    return {segment.start_temperature + rise,
+            std::fma(segment.largest_slope, rise, segment.largest_conductivity),
             static_cast<Kind>(entry.material)};
   }
 
@@ -72,12 +74,14 @@ struct GeneralRule {
     Real sum = 0;
     FD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const std::array<Real, 2> conduction = look_up_pair(spacing[axis][site.cell[axis]].conduction);
+      const std::array<Real, 2> conduction =
+          look_up_pair(spacing[axis][site.cell[axis]].conduction);
       Real along = 0;
       FD_UNROLL
       for (int side = 2 * axis; side < 2 * axis + 2; ++side) {
-        along = std::fma(site.conductivity.centre + site.conductivity.beside[side],
-                         conduction[side % 2] * (site.temperature.beside[side] - temperature), along);
+        along =
+            std::fma(site.conductivity.centre + site.conductivity.beside[side],
+                     conduction[side % 2] * (site.temperature.beside[side] - temperature), along);
       }
       sum = std::fma(own.anisotropy[axis], along, sum);
     }
@@ -86,8 +90,10 @@ struct GeneralRule {
       FD_UNROLL
       for (int side = 0; side < side_count; ++side) {
         if (material == 0 || site.material.beside[side] == 0) continue;
-        sum += across(side, site.cell[axis_of(side)], {temperature, site.conductivity.centre, site.material.centre},
-                      {site.temperature.beside[side], site.conductivity.beside[side], site.material.beside[side]});
+        sum += across(side, site.cell[axis_of(side)],
+                      {temperature, site.conductivity.centre, site.material.centre},
+                      {site.temperature.beside[side], site.conductivity.beside[side],
+                       site.material.beside[side]});
       }
     }
     if (site.kind >= heat.first_heated) {
@@ -107,7 +113,8 @@ struct GeneralRule {
     const int axis = axis_of(side);
     const auto along_axis = [&](const Sample& sample) {
       const Real anisotropy = look_up(materials[sample.material].anisotropy[axis]);
-      return anisotropy >= 0 ? anisotropy * sample.conductivity : curve(sample.material).conductivity(axis, sample.temperature);
+      return anisotropy >= 0 ? anisotropy * sample.conductivity
+                             : curve(sample.material).conductivity(axis, sample.temperature);
     };
     const Spacing<Real>* here = &spacing[axis][position];
     const Real first = along_axis(own);
@@ -115,8 +122,9 @@ struct GeneralRule {
     const Real conductance =
         own.material == other.material
             ? mean_conductance(first, second, look_up(here->inverse_gap[side % 2]))
-            : series_conductance(first, look_up(here->width), second, look_up(here[is_upper(side) ? 1 : -1].width),
-                                 look_up(contact_resistance[own.material * material_count + other.material]));
+            : series_conductance(
+                  first, look_up(here->width), second, look_up(here[is_upper(side) ? 1 : -1].width),
+                  look_up(contact_resistance[own.material * material_count + other.material]));
     return conductance * (other.temperature - own.temperature) * look_up(here->inverse_width);
   }
 };

@@ -29,7 +29,8 @@ struct Gradient {
       for (std::size_t i = 0; i < Count; ++i) all[i] = result<Components>(sites[i], 0, has_voids);
     } else {
       FD_UNROLL
-      for (std::size_t i = 0; i < Count; ++i) all[i] = result<Components>(sites[i], closed_sides(sites[i], has_voids), has_voids);
+      for (std::size_t i = 0; i < Count; ++i)
+        all[i] = result<Components>(sites[i], closed_sides(sites[i], has_voids), has_voids);
     }
     return all;
   }
@@ -45,14 +46,19 @@ struct Gradient {
   }
 
   template <int Components>
-  FD_INLINE std::array<Real, Components> result(const Site<Real>& site, unsigned closed, bool has_voids) const {
+  FD_INLINE std::array<Real, Components> result(const Site<Real>& site, unsigned closed,
+                                                bool has_voids) const {
     std::array<Real, 3> slope{};
     FD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const Spacing<Real>& here = spacing[axis][site.cell[axis]];
-      const auto weight = look_up_pair((closed >> (2 * axis) & 3) == 0 ? here.central : here.inverse_gap);
-      const Real below = has_side(closed, 2 * axis) ? 0 : site.values.centre - site.values.beside[2 * axis];
-      const Real above = has_side(closed, 2 * axis + 1) ? 0 : site.values.beside[2 * axis + 1] - site.values.centre;
+      const auto weight =
+          look_up_pair((closed >> (2 * axis) & 3) == 0 ? here.central : here.inverse_gap);
+      const Real below =
+          has_side(closed, 2 * axis) ? 0 : site.values.centre - site.values.beside[2 * axis];
+      const Real above = has_side(closed, 2 * axis + 1)
+                             ? 0
+                             : site.values.beside[2 * axis + 1] - site.values.centre;
       slope[axis] = std::fma(weight[0], below, weight[1] * above);
     }
     const bool is_void = has_voids && site.kinds.centre < first_solid;
@@ -60,7 +66,8 @@ struct Gradient {
       constexpr Real missing = std::numeric_limits<Real>::quiet_NaN();
       return is_void ? std::array<Real, 3>{missing, missing, missing} : slope;
     } else {
-      return {is_void ? 0 : std::sqrt(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2])};
+      return {is_void ? 0
+                      : std::sqrt(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2])};
     }
   }
 };

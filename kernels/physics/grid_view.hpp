@@ -44,7 +44,9 @@ struct AxisSpacing {
   const Spacing<Real>* first;
   int position_mask;  ///< 0 on an even axis, so that all threads read one entry.
 
-  FD_INLINE const Spacing<Real>& operator[](int position) const { return first[position & position_mask]; }
+  FD_INLINE const Spacing<Real>& operator[](int position) const {
+    return first[position & position_mask];
+  }
 };
 
 }  // namespace fdsolve

@@ -60,7 +60,8 @@ FD_INLINE T look_up(const T& entry) {
 template <class Real>
 FD_INLINE std::array<Real, 2> look_up_pair(const std::array<Real, 2>& pair) {
 #ifdef __CUDA_ARCH__
-  const auto both = __ldg(reinterpret_cast<const std::conditional_t<sizeof(Real) == 4, float2, double2>*>(&pair));
+  const auto both =
+      __ldg(reinterpret_cast<const std::conditional_t<sizeof(Real) == 4, float2, double2>*>(&pair));
   return {both.x, both.y};
 #else
   return pair;

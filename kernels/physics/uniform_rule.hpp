@@ -32,7 +32,8 @@ struct UniformRule {
   }
 
   FD_INLINE Real add_along_x(Real sum, Real west, Real centre, Real east) const {
-    return std::fma(weight[1], east, std::fma(weight[0], west, std::fma(centre_weight, centre, sum)));
+    return std::fma(weight[1], east,
+                    std::fma(weight[0], west, std::fma(centre_weight, centre, sum)));
   }
 
   FD_INLINE Real add_along_y(Real sum, Real south, Real north) const {
@@ -63,7 +64,8 @@ struct UniformRule {
 
   /// The next values of some cells in a row.
   template <std::size_t Count>
-  FD_INLINE std::array<Real, Count> operator()(int step, std::array<Site<Real>, Count> sites, Real& inflow) const {
+  FD_INLINE std::array<Real, Count> operator()(int step, std::array<Site<Real>, Count> sites,
+                                               Real& inflow) const {
     unsigned any_faces = 0;
     FD_UNROLL
     for (const Site<Real>& site : sites) any_faces |= site.faces;

@@ -2,7 +2,8 @@
 
 namespace fdsolve {
 
-std::vector<CellSpan> cell_spans(const Grid& grid, const Shape& shape, const Point& shift, int axis) {
+std::vector<CellSpan> cell_spans(const Grid& grid, const Shape& shape, const Point& shift,
+                                 int axis) {
   const Bounds bounds = bounds_of(shape).shifted(shift);
   Lines lines{axis, {}, {}};
   Cell corner{};
@@ -21,7 +22,8 @@ std::vector<CellSpan> cell_spans(const Grid& grid, const Shape& shape, const Poi
     first[lines.u_axis()] += span.u;
     first[lines.v_axis()] += span.v;
     first[axis] = grid.axes[axis].first_centre_from(span.enter.position);
-    found.push_back({first, grid.axes[axis].first_centre_from(span.leave.position), span.enter, span.leave});
+    found.push_back(
+        {first, grid.axes[axis].first_centre_from(span.leave.position), span.enter, span.leave});
   }
   return found;
 }

@@ -16,6 +16,7 @@ struct CellSpan {
 
 /// The spans of a shifted shape on all lines of cell centres along `axis`, those that hold no
 /// centre included.
-std::vector<CellSpan> cell_spans(const Grid& grid, const Shape& shape, const Point& shift, int axis);
+std::vector<CellSpan> cell_spans(const Grid& grid, const Shape& shape, const Point& shift,
+                                 int axis);
 
 }  // namespace fdsolve

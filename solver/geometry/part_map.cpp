@@ -25,7 +25,8 @@ Kind part_for(PartMap& map, const GeometryEntry& entry, const Filling& filling) 
   });
   if (found != map.parts.end()) return static_cast<Kind>(found - map.parts.begin());
   if (map.parts.size() >= kind_limit) {
-    entry.origin.refuse("a case can have at most {} materials, voids and named entries together", kind_limit);
+    entry.origin.refuse("a case can have at most {} materials, voids and named entries together",
+                        kind_limit);
   }
   map.parts.push_back({.material = filling.index, .name = entry.name});
   return static_cast<Kind>(map.parts.size() - 1);
@@ -51,7 +52,8 @@ std::string advice(const Grid& grid, const Bounds& bounds, bool is_box) {
       const auto centres_before = [&](double position) {
         return std::ceil((position - line.edges().front()) / trial - 0.5 - Axis::tolerance);
       };
-      const double covered = (centres_before(bounds.max[axis]) - centres_before(bounds.min[axis])) * trial;
+      const double covered =
+          (centres_before(bounds.max[axis]) - centres_before(bounds.min[axis])) * trial;
       return std::fabs(covered - size) <= volume_tolerance / 3.2 * size;
     };
     double pieces = std::max(1.0, std::floor(width / size));
@@ -60,20 +62,25 @@ std::string advice(const Grid& grid, const Bounds& bounds, bool is_box) {
     }
     spacing[axis] = width / pieces;
   }
-  return fmt::format("A spacing of [{:.9g} m, {:.9g} m, {:.9g} m] would do{}", spacing[0], spacing[1], spacing[2],
-                     is_box ? ", and so would `max_spacing`, which fits the grid to the boxes" : "");
+  return fmt::format(
+      "A spacing of [{:.9g} m, {:.9g} m, {:.9g} m] would do{}", spacing[0], spacing[1], spacing[2],
+      is_box ? ", and so would `max_spacing`, which fits the grid to the boxes" : "");
 }
 
-void paint_box(PartMap& map, const Grid& grid, const GeometryEntry& entry, const Bounds& bounds, Kind part) {
+void paint_box(PartMap& map, const Grid& grid, const GeometryEntry& entry, const Bounds& bounds,
+               Kind part) {
   const Box cells = grid.centres_in(bounds);
   double ratio = 1;
   for (int axis = 0; axis < 3; ++axis) {
     const auto& edges = grid.axes[axis].edges();
-    ratio *= (edges[cells.high[axis]] - edges[cells.low[axis]]) / (bounds.max[axis] - bounds.min[axis]);
+    ratio *=
+        (edges[cells.high[axis]] - edges[cells.low[axis]]) / (bounds.max[axis] - bounds.min[axis]);
   }
-  if (cells.empty()) entry.origin.refuse("the box holds no cell centre. {}", advice(grid, bounds, true));
+  if (cells.empty())
+    entry.origin.refuse("the box holds no cell centre. {}", advice(grid, bounds, true));
   if (std::fabs(ratio - 1) > volume_tolerance + 1e-9) {
-    entry.origin.refuse("the box's cells have {:.0f}% of its volume. {}", 100 * ratio, advice(grid, bounds, true));
+    entry.origin.refuse("the box's cells have {:.0f}% of its volume. {}", 100 * ratio,
+                        advice(grid, bounds, true));
   }
   fill(map, cells, part);
 }
@@ -98,7 +105,8 @@ void paint_shape(PartMap& map, const Grid& grid, const GeometryEntry& entry, con
     }
   }
   if (!seen) entry.origin.refuse("the shape is outside the grid, and so holds no cell centre");
-  if (!holds_a_centre) entry.origin.refuse("the shape holds no cell centre. {}", advice(grid, *seen, false));
+  if (!holds_a_centre)
+    entry.origin.refuse("the shape holds no cell centre. {}", advice(grid, *seen, false));
 }
 
 template <class Voxel>
@@ -106,7 +114,8 @@ void paint_image(PartMap& map, const GeometryEntry& entry, const LabelledImage& 
   std::vector<Kind> parts;
   for (const auto& label : source.labels) parts.push_back(part_for(map, entry, label.filling));
   const auto search = [&](double value) -> int {
-    const auto after = std::ranges::upper_bound(source.labels, value, {}, &LabelledImage::Label::lowest);
+    const auto after =
+        std::ranges::upper_bound(source.labels, value, {}, &LabelledImage::Label::lowest);
     if (after == source.labels.begin() || !(value <= after[-1].highest)) return -1;
     return parts[after - source.labels.begin() - 1];
   };
@@ -132,7 +141,8 @@ void paint_image(PartMap& map, const GeometryEntry& entry, const LabelledImage& 
     }
   }
   if (unmapped < image.count()) {
-    entry.origin.refuse("the image has the value {}, which `labels` does not map", +image.as<Voxel>()[unmapped]);
+    entry.origin.refuse("the image has the value {}, which `labels` does not map",
+                        +image.as<Voxel>()[unmapped]);
   }
 }
 
@@ -171,7 +181,8 @@ void take_census(PartMap& map, const Grid& grid) {
 }  // namespace
 
 bool PartMap::has_voids() const {
-  return std::any_of(parts.begin(), parts.begin() + first_solid, [](const Part& part) { return part.cells > 0; });
+  return std::any_of(parts.begin(), parts.begin() + first_solid,
+                     [](const Part& part) { return part.cells > 0; });
 }
 
 void PartMap::spell_out() {
@@ -203,7 +214,8 @@ PartMap paint_parts(const Case& spec) {
     }
   }
   take_census(map, grid);
-  if (std::all_of(map.parts.begin() + map.first_solid, map.parts.end(), [](const Part& part) { return part.cells == 0; })) {
+  if (std::all_of(map.parts.begin() + map.first_solid, map.parts.end(),
+                  [](const Part& part) { return part.cells == 0; })) {
     spec.geometry.back().origin.refuse("the geometry leaves no solid cell");
   }
   return map;

@@ -18,7 +18,8 @@ class ExposedFaces {
         has_void_faces_ = has_void_faces_ || map.parts[index].cells > 0;
       }
     }
-    std::vector<std::vector<SurfaceFace>> by_plane(sides_ != 0 || has_void_faces_ ? grid_.cells()[2] : 0);
+    std::vector<std::vector<SurfaceFace>> by_plane(sides_ != 0 || has_void_faces_ ? grid_.cells()[2]
+                                                                                  : 0);
 #pragma omp parallel for schedule(dynamic, 4)
     for (int z = 0; z < std::ssize(by_plane); ++z) {
       for (int y = 0; y < map.layout.cells[1]; ++y) scan_row(y, z, by_plane[z]);
@@ -37,7 +38,8 @@ class ExposedFaces {
   void at_edge(Cell cell, int axis, int edge, const Visit& visit) const {
     for (const int side : {2 * axis, 2 * axis + 1}) {
       cell[axis] = is_upper(side) ? edge - 1 : edge;
-      const int found = PatchView{faces.data(), static_cast<int>(faces.size()), {}}.find(cell, side);
+      const int found =
+          PatchView{faces.data(), static_cast<int>(faces.size()), {}}.find(cell, side);
       if (found >= 0) visit(found);
     }
   }
@@ -63,10 +65,12 @@ class ExposedFaces {
     for (int axis = 0; axis < 3; ++axis) {
       const Axis& line = grid_.axes[axis];
       for (const CellSpan& span : cell_spans(grid_, shape, {}, axis)) {
-        for (int edge = std::max(span.first[axis] - 1, 0); edge <= std::min(span.end + 1, line.cells()); ++edge) {
+        for (int edge = std::max(span.first[axis] - 1, 0);
+             edge <= std::min(span.end + 1, line.cells()); ++edge) {
           const double slack = Axis::tolerance * line.widths()[std::min(edge, line.cells() - 1)];
           const double position = line.edges()[edge];
-          if (position < span.enter.position - slack || position > span.leave.position + slack) continue;
+          if (position < span.enter.position - slack || position > span.leave.position + slack)
+            continue;
           if (!has_void_faces_ && edge != 0 && edge != line.cells()) continue;
           at_edge(span.first, axis, edge, [&](int face) { is_held[face] = true; });
         }
@@ -81,16 +85,18 @@ class ExposedFaces {
   void scan_row(int y, int z, std::vector<SurfaceFace>& found) const {
     const Layout& layout = map_.layout;
     const int last = layout.cells[0] - 1;
-    const bool ends_only = !has_void_faces_ && ((layout.faces(1, y) | layout.faces(2, z)) & sides_) == 0;
+    const bool ends_only =
+        !has_void_faces_ && ((layout.faces(1, y) | layout.faces(2, z)) & sides_) == 0;
     for (int x = 0; x <= last; x += ends_only ? std::max(last, 1) : 1) {
       const Cell cell{x, y, z};
       if (map_.at(cell) < map_.first_solid) continue;
       const unsigned at_grid = layout.faces(cell);
       FD_UNROLL
       for (int side = 0; side < side_count; ++side) {
-        const bool is_exposed = has_side(at_grid, side)
-                                    ? has_side(sides_, side)
-                                    : has_void_faces_ && is_named_[map_.at(layout.neighbour(cell, side))];
+        const bool is_exposed =
+            has_side(at_grid, side)
+                ? has_side(sides_, side)
+                : has_void_faces_ && is_named_[map_.at(layout.neighbour(cell, side))];
         if (is_exposed) found.push_back({cell, static_cast<unsigned>(side), SurfaceFace::whole});
       }
     }
@@ -124,26 +130,30 @@ std::vector<Patch> find_patches(const Case& spec, const PartMap& map) {
   std::vector<bool> is_taken(exposed.faces.size());
   for (std::size_t index = patches.size(); index-- > 0;) {
     const Boundary& boundary = spec.boundaries[index];
-    const std::vector<bool> is_held = boundary.within ? exposed.held_by(*boundary.within) : std::vector<bool>();
+    const std::vector<bool> is_held =
+        boundary.within ? exposed.held_by(*boundary.within) : std::vector<bool>();
     Patch& patch = patches[index];
     bool covers_any = false;
     long double area = 0;
     for (std::size_t i = 0; i < exposed.faces.size(); ++i) {
       const SurfaceFace& face = exposed.faces[i];
       const int beyond = exposed.beyond(face);
-      if (beyond < 0 ? !has_side(boundary.sides, face.side) : !boundary.voids.contains(beyond)) continue;
+      if (beyond < 0 ? !has_side(boundary.sides, face.side) : !boundary.voids.contains(beyond))
+        continue;
       if (boundary.within && !is_held[i]) continue;
       covers_any = true;
       if (is_taken[i]) continue;
       is_taken[i] = true;
       patch.faces.push_back(face);
-      area += face.share() * spec.grid.volume(face.cell) / spec.grid.width(axis_of(face.side), face.cell);
+      area += face.share() * spec.grid.volume(face.cell) /
+              spec.grid.width(axis_of(face.side), face.cell);
       patch.is_slanted = patch.is_slanted || face.scaled_share != SurfaceFace::whole;
     }
     patch.area = static_cast<double>(area);
     if (!covers_any) boundary.origin.refuse("this boundary covers no face of the solid");
     if (patch.area == 0 && (!boundary.power.is_zero() || boundary.transfer_is_total)) {
-      boundary.origin.refuse("later boundaries take all of this one's faces, so its total has no area to act on");
+      boundary.origin.refuse(
+          "later boundaries take all of this one's faces, so its total has no area to act on");
     }
   }
   return patches;

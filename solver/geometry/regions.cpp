@@ -6,8 +6,8 @@ namespace fdsolve {
 namespace {
 
 double overlap(const Axis& line, int cell, double from, double to) {
-  const double share =
-      (std::min(to, line.edges()[cell + 1]) - std::max(from, line.edges()[cell])) / line.widths()[cell];
+  const double share = (std::min(to, line.edges()[cell + 1]) - std::max(from, line.edges()[cell])) /
+                       line.widths()[cell];
   return share > 1 - 1e-9 ? 1 : std::max(share, 0.0);
 }
 
@@ -43,7 +43,8 @@ Buffer<double> overlap_shares(const Grid& grid, const Coverage& coverage, const 
     const int last = std::min(line.cell_at(span.leave.position), box.high[0] - 1);
     for (int x = std::max(line.cell_at(span.enter.position), box.low[0]); x <= last; ++x) {
       shares.data()[coverage.position({x, across.cells[span.u], up.cells[span.v]})] +=
-          across.shares[span.u] * up.shares[span.v] * overlap(line, x, span.enter.position, span.leave.position);
+          across.shares[span.u] * up.shares[span.v] *
+          overlap(line, x, span.enter.position, span.leave.position);
     }
   }
   return shares;
@@ -104,7 +105,8 @@ Coverage Regions::whole_parts(const PartSet& parts) const {
 void Regions::keep_to_box(Coverage& coverage, const Bounds& bounds, Holding holding) const {
   const Box before = coverage.box;
   Box& box = coverage.box;
-  box = box.intersection(holding == Holding::centres ? grid_.centres_in(bounds) : grid_.cells_under(bounds));
+  box = box.intersection(holding == Holding::centres ? grid_.centres_in(bounds)
+                                                     : grid_.cells_under(bounds));
   if (box.empty()) return;
   for (int side = 0; side < side_count; ++side) {
     const int axis = axis_of(side);
@@ -112,7 +114,8 @@ void Regions::keep_to_box(Coverage& coverage, const Bounds& bounds, Holding hold
     if (box.layer(side).low[axis] != before.layer(side).low[axis]) share = 1;
     // A single layer has both ends of the box in it, and is counted once.
     if (holding == Holding::centres || (is_upper(side) && box.size(axis) == 1)) continue;
-    share *= overlap(grid_.axes[axis], box.layer(side).low[axis], bounds.min[axis], bounds.max[axis]);
+    share *=
+        overlap(grid_.axes[axis], box.layer(side).low[axis], bounds.min[axis], bounds.max[axis]);
   }
 }
 
@@ -124,7 +127,8 @@ CoveredCells Regions::cover(const Region& region, Holding holding) const {
       for (const Named& known : named_) names.push_back(known.name);
       region.origin.refuse_unknown("region", region.name, names);
     }
-    return found->block != nullptr ? cover(*found->block, holding) : CoveredCells{whole_parts(found->parts)};
+    return found->block != nullptr ? cover(*found->block, holding)
+                                   : CoveredCells{whole_parts(found->parts)};
   }
   CoveredCells cells{whole_parts(solid_)};
   if (!region.shape) return cells;
@@ -134,8 +138,9 @@ CoveredCells Regions::cover(const Region& region, Holding holding) const {
   }
   cells.coverage.box = cells.coverage.box.intersection(grid_.cells_under(bounds_of(*region.shape)));
   if (!cells.coverage.box.empty()) {
-    cells.set_shares(holding == Holding::overlap ? overlap_shares(grid_, cells.coverage, *region.shape)
-                                                 : centre_shares(grid_, cells.coverage, *region.shape));
+    cells.set_shares(holding == Holding::overlap
+                         ? overlap_shares(grid_, cells.coverage, *region.shape)
+                         : centre_shares(grid_, cells.coverage, *region.shape));
   }
   return cells;
 }
@@ -143,7 +148,8 @@ CoveredCells Regions::cover(const Region& region, Holding holding) const {
 CoveredCells Regions::cover(const Source& source, Holding holding) const {
   if (!source.block) return cover(source.region, holding);
   const auto named = std::ranges::find(named_, source.region.name, &Named::name);
-  const bool is_curved = source.region.shape && !std::holds_alternative<Bounds>(*source.region.shape);
+  const bool is_curved =
+      source.region.shape && !std::holds_alternative<Bounds>(*source.region.shape);
   if (is_curved || (named != named_.end() && named->block != nullptr)) {
     source.region.origin.refuse("a floorplan's region is a geometry entry, a material or a box");
   }

@@ -23,7 +23,8 @@ std::vector<int> highest_solid_cells(const PartMap& map) {
 std::vector<double> copies(const Grid& grid, int axis, double centre, double reach) {
   if (!grid.periodic[axis]) return {centre};
   const Axis& line = grid.axes[axis];
-  const double first = centre + line.length() * std::ceil((line.edges().front() - reach - centre) / line.length());
+  const double first =
+      centre + line.length() * std::ceil((line.edges().front() - reach - centre) / line.length());
   std::vector<double> centres;
   for (int copy = 0; first + copy * line.length() < line.edges().back() + reach; ++copy) {
     centres.push_back(first + copy * line.length());
@@ -42,12 +43,14 @@ BeamSource::BeamSource(const Case& spec, const Source& source, const Regions& re
       cells_(regions.cover(source, Holding::overlap)),
       top_(device, highest_solid_cells(map)) {
   cells_.move_to(device);
-  const double finest = std::min(std::ranges::min(grid_->axes[0].widths()), std::ranges::min(grid_->axes[1].widths()));
+  const double finest = std::min(std::ranges::min(grid_->axes[0].widths()),
+                                 std::ranges::min(grid_->axes[1].widths()));
   // Spots half a radius apart add up to a smooth track.
   longest_move_ = std::max(beam_->radius / 2, finest / 64);
 }
 
-double BeamSource::apply(const StepFields& fields, const Interval& interval, Tally& deposited) const {
+double BeamSource::apply(const StepFields& fields, const Interval& interval,
+                         Tally& deposited) const {
   double offered = 0;
   auto leg = std::ranges::upper_bound(beam_->path, interval.start, {}, &Beam::Leg::end_time);
   for (; leg != beam_->path.end() && leg->start_time < interval.end; ++leg) {
@@ -56,7 +59,8 @@ double BeamSource::apply(const StepFields& fields, const Interval& interval, Tal
     const double duration = leg->end_time - leg->start_time;
     if (end <= start) continue;
     const double length = std::hypot(leg->to[0] - leg->from[0], leg->to[1] - leg->from[1]);
-    const auto spots = std::max<Index>(1, std::llround(std::ceil(length * (end - start) / duration / longest_move_)));
+    const auto spots = std::max<Index>(
+        1, std::llround(std::ceil(length * (end - start) / duration / longest_move_)));
     const auto time_at = [&](Index spot) {
       return std::lerp(start, end, static_cast<double>(spot) / static_cast<double>(spots));
     };
@@ -64,14 +68,20 @@ double BeamSource::apply(const StepFields& fields, const Interval& interval, Tal
     for (Index spot = 0; spot < spots; ++spot) {
       const double from = time_at(spot);
       const double to = time_at(spot + 1);
-      const double power = mean_product(leg->power ? own_power : source_->strength, source_->scale, from, to);
+      const double power =
+          mean_product(leg->power ? own_power : source_->strength, source_->scale, from, to);
       const double energy = beam_->absorptivity * power * (to - from);
       const double along = ((from + to) / 2 - leg->start_time) / duration;
       if (energy == 0) continue;
-      deposit({fields, cells_.coverage, top_.data(),
-               {std::lerp(leg->from[0], leg->to[0], along), std::lerp(leg->from[1], leg->to[1], along)},
-               beam_->radius, beam_->depth, energy},
-              deposited);
+      deposit(
+          {fields,
+           cells_.coverage,
+           top_.data(),
+           {std::lerp(leg->from[0], leg->to[0], along), std::lerp(leg->from[1], leg->to[1], along)},
+           beam_->radius,
+           beam_->depth,
+           energy},
+          deposited);
       offered += energy;
     }
   }
@@ -84,7 +94,8 @@ void BeamSource::deposit(ApplyBeam spot, Tally& deposited) const {
   for (const double x : copies(*grid_, 0, spot.centre[0], reach)) {
     for (const double y : along_y) {
       spot.centre = {x, y};
-      Box columns = grid_->cells_under({{x - reach, y - reach, -infinity}, {x + reach, y + reach, infinity}});
+      Box columns =
+          grid_->cells_under({{x - reach, y - reach, -infinity}, {x + reach, y + reach, infinity}});
       columns.high[2] = 1;
       accumulate(device_, columns, spot, deposited.slots());
     }
@@ -96,7 +107,8 @@ std::array<double, 2> BeamSource::heading(double time) const {
   while (leg != beam_->path.begin()) {
     --leg;
     const double length = std::hypot(leg->to[0] - leg->from[0], leg->to[1] - leg->from[1]);
-    if (length > 0) return {(leg->to[0] - leg->from[0]) / length, (leg->to[1] - leg->from[1]) / length};
+    if (length > 0)
+      return {(leg->to[0] - leg->from[0]) / length, (leg->to[1] - leg->from[1]) / length};
   }
   return {1, 0};
 }

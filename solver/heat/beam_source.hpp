@@ -10,7 +10,8 @@ namespace fdsolve {
 /// A Gaussian beam that shines along -z and follows its path.
 class BeamSource {
  public:
-  BeamSource(const Case& spec, const Source& source, const Regions& regions, const PartMap& map, Device device);
+  BeamSource(const Case& spec, const Source& source, const Regions& regions, const PartMap& map,
+             Device device);
 
   /// Deposits a step's energy along the path, adding what the solid takes to `deposited`. Returns
   /// what a solid under the whole beam would have taken.

@@ -3,15 +3,17 @@
 namespace fdsolve {
 namespace {
 
-MaterialView describe(const Material& material, const std::vector<CurveSegment<double>>& curve, int first_segment) {
+MaterialView describe(const Material& material, const std::vector<CurveSegment<double>>& curve,
+                      int first_segment) {
   MaterialView view{first_segment, material.base_capacity(), infinity, infinity};
   if (!material.melting) return view;
   const auto [latent_heat, solidus, liquidus] = *material.melting;
   const MaterialCurve<double> host{curve.data()};
   view.solidus_state = host.state(solidus);
-  view.half_molten_state = solidus < liquidus
-                               ? host.state((solidus + liquidus) / 2)
-                               : (view.solidus_state + (&host.at_temperature(solidus) + 1)->end_state) / 2;
+  view.half_molten_state =
+      solidus < liquidus
+          ? host.state((solidus + liquidus) / 2)
+          : (view.solidus_state + (&host.at_temperature(solidus) + 1)->end_state) / 2;
   return view;
 }
 
@@ -19,7 +21,8 @@ MaterialView describe(const Material& material, const std::vector<CurveSegment<d
 
 template <class T>
 const T* Body::keep(const std::vector<T>& table) {
-  return reinterpret_cast<const T*>(tables_.emplace_back(device_, std::as_bytes(std::span(table))).data());
+  return reinterpret_cast<const T*>(
+      tables_.emplace_back(device_, std::as_bytes(std::span(table))).data());
 }
 
 Body::Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_of_kind)
@@ -42,7 +45,8 @@ Body::Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_
 
   part_of_kind.resize(kind_limit);
   std::vector<Kind> material_of_kind;
-  for (const Kind part : part_of_kind) material_of_kind.push_back(static_cast<Kind>(parts_[part].material + 1));
+  for (const Kind part : part_of_kind)
+    material_of_kind.push_back(static_cast<Kind>(parts_[part].material + 1));
   kinds_ = device == Device::cpu
                ? std::move(map.labels)
                : Buffer<Kind>(device, std::span<const Kind>(map.labels.data(), map.labels.size()));
@@ -69,7 +73,8 @@ std::vector<Moments> Body::measure_parts(const FieldView& field) const {
       return reduce(device_, layout().box(), MeasureEveryCell<Real>{layout(), field.as<Real>()});
     });
   } else {
-    for (int first = view_.cells.first_solid; first < std::ssize(parts_); first += MeasureParts::count) {
+    for (int first = view_.cells.first_solid; first < std::ssize(parts_);
+         first += MeasureParts::count) {
       const int count = std::min<int>(MeasureParts::count, static_cast<int>(parts_.size()) - first);
       Box box;
       for (int i = 0; i < count; ++i) box = box.hull(parts_[first + i].box);
@@ -94,7 +99,9 @@ template <class Real>
 Spacings<Real>::Spacings(const Grid& grid, Device device) {
   const Layout layout{grid.cells(), grid.periodic, 0};
   for (int axis = 0; axis < 3; ++axis) {
-    const auto width = [&](int position) { return grid.axes[axis].widths()[layout.fold(axis, position)]; };
+    const auto width = [&](int position) {
+      return grid.axes[axis].widths()[layout.fold(axis, position)];
+    };
     const bool is_even = grid.axes[axis].is_even();
     std::vector<Spacing<Real>> table;
     for (int position = -1; position <= (is_even ? 1 : layout.cells[axis] + 3); ++position) {
@@ -102,11 +109,12 @@ Spacings<Real>::Spacings(const Grid& grid, Device device) {
       const double below = (own + width(position - 1)) / 2;
       const double above = (own + width(position + 1)) / 2;
       const auto real = [](double value) { return static_cast<Real>(value); };
-      table.push_back({{real(1 / below), real(1 / above)},
-                       {real(above / (below * (below + above))), real(below / (above * (below + above)))},
-                       {real(0.5 / (below * own)), real(0.5 / (above * own))},
-                       real(1 / own),
-                       real(own)});
+      table.push_back(
+          {{real(1 / below), real(1 / above)},
+           {real(above / (below * (below + above))), real(below / (above * (below + above)))},
+           {real(0.5 / (below * own)), real(0.5 / (above * own))},
+           real(1 / own),
+           real(own)});
     }
     axes_[axis] = Buffer<Spacing<Real>>(device, table);
     view_[axis] = {axes_[axis].data() + 1, is_even ? 0 : -1};

@@ -36,7 +36,8 @@ EnergyLedger EnergyLedger::open(const Problem& problem, const HeatState& state) 
           .initial_unevenness = content.unevenness};
 }
 
-EnergyBalance balance(const Problem& problem, const HeatState& state, const EnergyLedger& ledger, double passing) {
+EnergyBalance balance(const Problem& problem, const HeatState& state, const EnergyLedger& ledger,
+                      double passing) {
   const Content content = measure_content(problem, state);
   const double stored = content.heat - ledger.initial_content +
                         (state.current().reference - ledger.initial_reference) * content.capacity;

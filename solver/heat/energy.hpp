@@ -24,6 +24,7 @@ struct EnergyBalance {
 };
 
 /// `passing` is an estimate of the heat that came in and went out again.
-EnergyBalance balance(const Problem& problem, const HeatState& state, const EnergyLedger& ledger, double passing);
+EnergyBalance balance(const Problem& problem, const HeatState& state, const EnergyLedger& ledger,
+                      double passing);
 
 }  // namespace fdsolve

@@ -9,13 +9,17 @@ HeatState::HeatState(const Problem& problem)
       precision_(problem.spec().compute.precision),
       has_enthalpy_(problem.has_material(&Material::has_enthalpy)) {
   const Index size = problem.body().layout().size();
-  for (Buffer<std::byte>& field : fields_) field = Buffer<std::byte>(problem.device(), size * bytes_of(precision_));
-  for (const OutputField field : {OutputField::peak, OutputField::dose, OutputField::cooling_rate}) {
-    if (problem.spec().output.fields.contains(field)) gathered_[field] = Buffer<double>(problem.device(), size);
+  for (Buffer<std::byte>& field : fields_)
+    field = Buffer<std::byte>(problem.device(), size * bytes_of(precision_));
+  for (const OutputField field :
+       {OutputField::peak, OutputField::dose, OutputField::cooling_rate}) {
+    if (problem.spec().output.fields.contains(field))
+      gathered_[field] = Buffer<double>(problem.device(), size);
   }
 }
 
-void HeatState::paint_image(const Image& image, const Coverage& region, const FieldView& field) const {
+void HeatState::paint_image(const Image& image, const Coverage& region,
+                            const FieldView& field) const {
   // In slabs, so that the device never holds a second copy of the image.
   const Index plane = Index{image.cells[0]} * image.cells[1];
   const int planes = static_cast<int>(std::clamp<Index>((1 << 21) / plane, 1, image.cells[2]));
@@ -27,7 +31,8 @@ void HeatState::paint_image(const Image& image, const Coverage& region, const Fi
     slab.box.high[2] = std::min(z + planes, image.cells[2]);
     image.widen(z * plane, slab.box.count(), values.data());
     staged.upload(values);
-    for_each(problem_.device(), slab.box, PaintArray{problem_.body().view(), slab, staged.data(), field});
+    for_each(problem_.device(), slab.box,
+             PaintArray{problem_.body().view(), slab, staged.data(), field});
   }
   synchronize(problem_.device());
 }
@@ -63,7 +68,8 @@ void HeatState::initialise() {
   paint_initial(current());
   const Moments values = problem_.body().measure_solid(current());
   if (!std::isfinite(values.sum)) {
-    problem_.spec().initial_origin.refuse("there is no finite value for {}", find_non_finite().value_or("some cells"));
+    problem_.spec().initial_origin.refuse("there is no finite value for {}",
+                                          find_non_finite().value_or("some cells"));
   }
   // Single precision has rounded the values at their full size, so they are painted again.
   if (const std::optional<double> better = better_reference()) {
@@ -73,16 +79,19 @@ void HeatState::initialise() {
   if (const auto peak = gathered_.find(OutputField::peak); peak != gathered_.end()) {
     for_each(device, grid, Convert{body, current(), {peak->second.data()}, Convert::To::same});
   }
-  if (has_enthalpy_) for_each(device, grid, Convert{body, current(), current(), Convert::To::state});
+  if (has_enthalpy_)
+    for_each(device, grid, Convert{body, current(), current(), Convert::To::state});
 }
 
 void HeatState::restore(const Image& stored, double reference) {
-  paint_image(stored, problem_.regions().cover(Region{}, Holding::centres).coverage, {fields_[0].data(), precision_});
+  paint_image(stored, problem_.regions().cover(Region{}, Holding::centres).coverage,
+              {fields_[0].data(), precision_});
   reference_ = reference;
 }
 
 void HeatState::restore(OutputField gathered, const Image& values) {
-  paint_image(values, problem_.regions().cover(Region{}, Holding::centres).coverage, {gathered_.at(gathered).data()});
+  paint_image(values, problem_.regions().cover(Region{}, Holding::centres).coverage,
+              {gathered_.at(gathered).data()});
 }
 
 FieldView HeatState::next() {
@@ -96,7 +105,8 @@ FieldView HeatState::temperature() {
   if (!has_enthalpy_) return current();
   if (!next_is_temperature_) {
     const BodyView& body = problem_.body().view();
-    for_each(problem_.device(), body.grid.layout.box(), Convert{body, current(), next(), Convert::To::temperature});
+    for_each(problem_.device(), body.grid.layout.box(),
+             Convert{body, current(), next(), Convert::To::temperature});
     next_is_temperature_ = true;
   }
   return view(fields_[1]);
@@ -118,12 +128,14 @@ void HeatState::recentre() {
   reference_ = *better;
   next_is_temperature_ = false;
   const BodyView& body = problem_.body().view();
-  for_each(problem_.device(), body.grid.layout.box(), Convert{body, before, current(), Convert::To::same});
+  for_each(problem_.device(), body.grid.layout.box(),
+           Convert{body, before, current(), Convert::To::same});
 }
 
 std::optional<std::string> HeatState::find_non_finite() const {
   const BodyView& body = problem_.body().view();
-  const auto [index, cell] = reduce(problem_.device(), body.grid.layout.box(), FindNonFinite{body, current()});
+  const auto [index, cell] =
+      reduce(problem_.device(), body.grid.layout.box(), FindNonFinite{body, current()});
   if (index >= body.grid.layout.size()) return std::nullopt;
   const auto& axes = problem_.spec().grid.axes;
   return fmt::format("cell ({}, {}, {}) at ({:g}, {:g}, {:g}) m", cell[0], cell[1], cell[2],

@@ -40,7 +40,9 @@ class HeatState {
   std::optional<std::string> find_non_finite() const;
 
  private:
-  FieldView view(const Buffer<std::byte>& field) const { return {field.data(), precision_, reference_}; }
+  FieldView view(const Buffer<std::byte>& field) const {
+    return {field.data(), precision_, reference_};
+  }
   void paint_initial(const FieldView& field) const;
   void paint_image(const Image& image, const Coverage& region, const FieldView& field) const;
   std::optional<double> better_reference() const;

@@ -3,7 +3,9 @@
 namespace fdsolve {
 
 Problem::Problem(const Case& spec, Device device, PartMap map)
-    : spec_(spec), regions_(spec, map.parts, map.first_solid), patches_(device, spec.boundaries.size()) {
+    : spec_(spec),
+      regions_(spec, map.parts, map.first_solid),
+      patches_(device, spec.boundaries.size()) {
   const std::vector<Patch> patches = find_patches(spec, map);
   for (std::size_t i = 0; i < patches.size(); ++i) {
     surfaces_.emplace_back(spec, spec.boundaries[i], patches[i], device);
@@ -32,12 +34,14 @@ SurfacesView Problem::surfaces_at(double time) const {
   return show(patches);
 }
 
-CoveredCells Problem::cover(const Region& region, Holding holding, const FieldView& any_field) const {
+CoveredCells Problem::cover(const Region& region, Holding holding,
+                            const FieldView& any_field) const {
   CoveredCells cells = regions_.cover(region, holding);
   cells.move_to(device());
   const bool is_whole_parts = !region.shape && !cells.coverage.box.empty();
   if (!is_whole_parts &&
-      reduce(device(), cells.coverage.box, MeasureRegion{body().view(), cells.coverage, any_field}).weight == 0) {
+      reduce(device(), cells.coverage.box, MeasureRegion{body().view(), cells.coverage, any_field})
+              .weight == 0) {
     region.origin.refuse("the region holds the centre of no solid cell");
   }
   return cells;
@@ -53,7 +57,8 @@ Stiffness Problem::stiffness() const {
   for (const Surface& surface : surfaces_) patches.push_back(surface.stiffest());
   std::vector<ExchangeBound> exchanges;
   for (const VolumeSource& source : sources_) {
-    if (!source.source().exchange.is_zero()) exchanges.push_back({source.coverage(), source.stiffest(device())});
+    if (!source.source().exchange.is_zero())
+      exchanges.push_back({source.coverage(), source.stiffest(device())});
   }
   const Buffer<MaterialBounds> device_bounds(device(), bounds);
   const Buffer<ExchangeBound> device_exchanges(device(), exchanges);
@@ -62,11 +67,13 @@ Stiffness Problem::stiffness() const {
 
   const Box grid = spec_.grid.box();
   const bool fills_grid = std::ranges::count(body().parts(), grid.count(), &Part::cells) > 0;
-  if (!fills_grid || !spec_.grid.is_uniform() || !exchanges.empty()) return reduce(device(), grid, measure);
+  if (!fills_grid || !spec_.grid.is_uniform() || !exchanges.empty())
+    return reduce(device(), grid, measure);
   // All inner cells are alike.
   const Cell middle{grid.high[0] / 2, grid.high[1] / 2, grid.high[2] / 2};
   Stiffness stiffness = reduce(device(), Box::around(middle), measure);
-  for (int side = 0; side < side_count; ++side) stiffness.merge(reduce(device(), grid.layer(side), measure));
+  for (int side = 0; side < side_count; ++side)
+    stiffness.merge(reduce(device(), grid.layer(side), measure));
   return stiffness;
 }
 

@@ -30,7 +30,8 @@ class Problem {
   template <class Property>
   bool has_material(const Property& property) const {
     return std::ranges::any_of(body().parts(), [&](const Part& part) {
-      return part.material >= 0 && part.cells > 0 && std::invoke(property, spec_.materials[part.material]);
+      return part.material >= 0 && part.cells > 0 &&
+             std::invoke(property, spec_.materials[part.material]);
     });
   }
 

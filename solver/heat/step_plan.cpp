@@ -6,7 +6,8 @@ namespace {
 /// Gives cells with a boundary or source a kind of their own, for as long as kinds last.
 class KindFolder {
  public:
-  KindFolder(const Case& spec, PartMap& map, std::vector<CellKind>& kinds) : spec_(spec), map_(map), kinds_(kinds) {}
+  KindFolder(const Case& spec, PartMap& map, std::vector<CellKind>& kinds)
+      : spec_(spec), map_(map), kinds_(kinds) {}
 
   bool fold(int owner, const Patch& patch) {
     const auto& faces = patch.faces;
@@ -14,7 +15,8 @@ class KindFolder {
       for (auto face = faces.begin(); face != faces.end();) {
         const Cell cell = face->cell;
         Weights by_axis{};
-        for (; face != faces.end() && face->belongs_to(cell); ++face) ++by_axis[axis_of(face->side)];
+        for (; face != faces.end() && face->belongs_to(cell); ++face)
+          ++by_axis[axis_of(face->side)];
         hit(map_.layout.index(cell), by_axis);
       }
     });
@@ -70,7 +72,8 @@ class KindFolder {
       Change last{};
       Kind result = 0;
       visit(chunk, [&](Index index, const Weights& weights) {
-        if (const Change change{labels[index], weights}; change != last) result = changes.at(last = change);
+        if (const Change change{labels[index], weights}; change != last)
+          result = changes.at(last = change);
         labels[index] = result;
       });
     }
@@ -135,24 +138,29 @@ bool has_like_weights(const Case& spec, const Material& material) {
   return std::ranges::min(weights) > least_ratio * std::ranges::max(weights);
 }
 
-/// Nothing if some term would be live under the uniform rule but is not under the composite one.
-std::optional<StepPlan> plan_uniform(const Case& spec, const PartMap& map, const std::vector<Patch>& patches,
-                                     const std::vector<Surface>& surfaces, const std::vector<VolumeSource>& sources) {
+/// Nothing if the composite rule does better: it can fuse more kinds of term, and its differences
+/// never round past the hottest input.
+std::optional<StepPlan> plan_uniform(const Case& spec, const PartMap& map,
+                                     const std::vector<Patch>& patches,
+                                     const std::vector<Surface>& surfaces,
+                                     const std::vector<VolumeSource>& sources) {
   StepPlan plan;
   for (int index = 0; index < std::ssize(surfaces); ++index) {
     const std::optional<unsigned> sides = whole_sides(patches[index], map.layout.box());
-    if (!surfaces[index].is_even() || (!sides && spec.stencil)) {
+    const bool is_whole = sides && surfaces[index].is_even();
+    if (!is_whole && spec.stencil) {
       plan.live_surfaces.push_back(index);
       continue;
     }
-    if (!sides || surfaces[index].boundary().transfer.varies_in_time()) return std::nullopt;
+    if (!is_whole || surfaces[index].boundary().transfer.varies_in_time()) return std::nullopt;
     for (int side = 0; side < side_count; ++side) {
       if (has_side(*sides, side)) plan.surface_of_side[side] = index;
     }
   }
   for (int index = 0; index < std::ssize(sources); ++index) {
     const VolumeSource& source = sources[index];
-    const bool is_whole = source.source().exchange.is_zero() && covers_everything(source.coverage(), map);
+    const bool is_whole =
+        source.source().exchange.is_zero() && covers_everything(source.coverage(), map);
     if (source.is_even() ? !is_whole : is_constant(source)) return std::nullopt;
     (source.is_even() ? plan.whole_sources : plan.live_sources).push_back(index);
   }
@@ -162,19 +170,22 @@ std::optional<StepPlan> plan_uniform(const Case& spec, const PartMap& map, const
 }  // namespace
 
 StepPlan plan_steps(const Case& spec, PartMap& map, const std::vector<Patch>& patches,
-                    const std::vector<Surface>& surfaces, const std::vector<VolumeSource>& sources) {
+                    const std::vector<Surface>& surfaces,
+                    const std::vector<VolumeSource>& sources) {
   std::set<int> present;
   for (const Part& part : map.parts) {
     if (part.cells > 0) present.insert(part.material);
   }
   const bool is_linear = spec.grid.is_uniform() && std::ranges::all_of(present, [&](int material) {
-    return material < 0 || spec.materials[material].is_linear();
-  });
+                           return material < 0 || spec.materials[material].is_linear();
+                         });
   std::optional<StepPlan> uniform;
-  if (is_linear && present.size() == 1 && (spec.stencil || has_like_weights(spec, spec.materials[*present.begin()]))) {
+  if (is_linear && present.size() == 1 &&
+      (spec.stencil || has_like_weights(spec, spec.materials[*present.begin()]))) {
     uniform = plan_uniform(spec, map, patches, surfaces, sources);
   }
-  StepPlan plan = uniform.value_or(StepPlan{is_linear ? StepPlan::Rule::composite : StepPlan::Rule::general});
+  StepPlan plan =
+      uniform.value_or(StepPlan{is_linear ? StepPlan::Rule::composite : StepPlan::Rule::general});
   for (int part = 0; part < std::ssize(map.parts); ++part) plan.kinds.push_back({part, {}});
   if (uniform) return plan;
 

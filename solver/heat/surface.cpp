@@ -26,7 +26,8 @@ PatchView Surface::during(const Interval& interval) const {
   law.transfer = transfer_.during(interval);
   if (boundary_->transfer_is_total) law.transfer.factor /= area_;
   law.flux = flux_.during(interval);
-  if (!boundary_->power.is_zero()) law.even_flux = mean(boundary_->power, interval.start, interval.end) / area_;
+  if (!boundary_->power.is_zero())
+    law.even_flux = mean(boundary_->power, interval.start, interval.end) / area_;
   law.emission = emissivity_.during(interval);
   law.emission.factor *= stefan_boltzmann * std::pow(unit_->kelvins_per_degree, 4);
   law.surroundings = surroundings_.during(interval);
@@ -39,7 +40,8 @@ PatchView Surface::during(const Interval& interval) const {
 }
 
 PatchView Surface::stiffest() const {
-  const double transfer = boundary_->transfer.upper_bound() / (boundary_->transfer_is_total ? area_ : 1);
+  const double transfer =
+      boundary_->transfer.upper_bound() / (boundary_->transfer_is_total ? area_ : 1);
   SurfaceLaw law;
   // However hot it gets, no surface loses heat faster than one at a fixed temperature.
   law.is_fixed = boundary_->is_fixed || !boundary_->emissivity.is_zero() || std::isinf(transfer);
@@ -57,6 +59,8 @@ bool Surface::is_even() const {
          std::ranges::none_of(inputs(), &Value::varies_in_place);
 }
 
-bool Surface::varies_in_time() const { return std::ranges::any_of(inputs(), &Value::varies_in_time); }
+bool Surface::varies_in_time() const {
+  return std::ranges::any_of(inputs(), &Value::varies_in_time);
+}
 
 }  // namespace fdsolve

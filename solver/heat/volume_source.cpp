@@ -9,7 +9,8 @@ namespace {
 
 double held_volume(const Grid& grid, const PartMap& map, const Coverage& coverage) {
   const Box& box = coverage.box;
-  const bool is_whole_parts = coverage.shares == nullptr && coverage.outer_share == Coverage{}.outer_share;
+  const bool is_whole_parts =
+      coverage.shares == nullptr && coverage.outer_share == Coverage{}.outer_share;
   double volume = 0;
   Box parts_box;
   for (int part = 0; part < std::ssize(map.parts); ++part) {
@@ -46,7 +47,8 @@ void multiply_by_image(CoveredCells& cells, const Source& source, const PartMap&
         const double held = coverage.share(cell, map.at(cell));
         *share = held > 0 ? *share * held : 0;
         if (!std::isfinite(*share)) {
-          source.origin.refuse("the image is not a finite number in cell ({}, {}, {})", cell[0], y, z);
+          source.origin.refuse("the image is not a finite number in cell ({}, {}, {})", cell[0], y,
+                               z);
         }
       }
     }
@@ -66,7 +68,8 @@ VolumeSource::VolumeSource(const Case& spec, const Source& source, const Regions
       exchange_(source.exchange, spec.grid, device),
       ambient_(source.ambient, spec.grid, device) {
   if (volume_ == 0) {
-    source.origin.refuse("{} holds no solid", source.block ? "the block '" + source.name + "'" : "the region");
+    source.origin.refuse("{} holds no solid",
+                         source.block ? "the block '" + source.name + "'" : "the region");
   }
   if (source.image) multiply_by_image(cells_, source, map);
   cells_.move_to(device);
@@ -89,12 +92,14 @@ PlaceValue VolumeSource::density(const Interval& interval) const {
 }
 
 LinearHeat VolumeSource::linear(const Interval& interval) const {
-  return {density(interval).factor + mean_product(source_->exchange, source_->ambient, interval.start, interval.end),
+  return {density(interval).factor +
+              mean_product(source_->exchange, source_->ambient, interval.start, interval.end),
           mean(source_->exchange, interval.start, interval.end)};
 }
 
 ApplySource VolumeSource::operation(const StepFields& fields, const Interval& interval) const {
-  return {fields, coverage(), density(interval), exchange_.during(interval), ambient_.during(interval)};
+  return {fields, coverage(), density(interval), exchange_.during(interval),
+          ambient_.during(interval)};
 }
 
 double VolumeSource::stiffest(Device device) const {

@@ -9,7 +9,8 @@ namespace fdsolve {
 /// A source of the case, other than a beam, with its cells.
 class VolumeSource {
  public:
-  VolumeSource(const Case& spec, const Source& source, const Regions& regions, const PartMap& map, Device device);
+  VolumeSource(const Case& spec, const Source& source, const Regions& regions, const PartMap& map,
+               Device device);
 
   const Source& source() const { return *source_; }
   const Coverage& coverage() const { return cells_.coverage; }

@@ -132,10 +132,18 @@ struct SolveSettings {
   double tolerance = 1e-3;
 };
 
-enum class OutputField : std::uint8_t { gradient, flux, material, liquid_fraction, peak, dose, cooling_rate };
+enum class OutputField : std::uint8_t {
+  gradient,
+  flux,
+  material,
+  liquid_fraction,
+  peak,
+  dose,
+  cooling_rate
+};
 
-inline constexpr std::array output_field_names{"gradient", "flux", "material", "liquid_fraction",
-                                        "peak",     "dose", "cooling_rate"};
+inline constexpr std::array output_field_names{"gradient", "flux", "material",    "liquid_fraction",
+                                               "peak",     "dose", "cooling_rate"};
 
 struct Probe {
   Origin origin;

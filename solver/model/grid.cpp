@@ -97,7 +97,8 @@ Axis fit_axis(double start, double end, double max_spacing, std::vector<double> 
     }
     const double total = position_by_count.rows.back().argument;
     const int cells = std::max(1, static_cast<int>(std::ceil(total - Axis::tolerance)));
-    for (int cell = 1; cell < cells; ++cell) edges.push_back(position_by_count.at(total * cell / cells));
+    for (int cell = 1; cell < cells; ++cell)
+      edges.push_back(position_by_count.at(total * cell / cells));
     edges.push_back(faces[interval + 1]);
   }
   return Axis(std::move(edges));

@@ -8,13 +8,24 @@
 
 namespace fdsolve {
 
-enum class VoxelType : std::uint8_t { uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64 };
+enum class VoxelType : std::uint8_t {
+  uint8,
+  int8,
+  uint16,
+  int16,
+  uint32,
+  int32,
+  uint64,
+  int64,
+  float32,
+  float64
+};
 
 /// Calls `body` with a value of the type.
 template <class Body>
 decltype(auto) with_voxel(VoxelType type, const Body& body) {
   switch (type) {
-    // clang-format off
+      // clang-format off
     case VoxelType::uint8: return body(std::uint8_t{});
     case VoxelType::int8: return body(std::int8_t{});
     case VoxelType::uint16: return body(std::uint16_t{});
@@ -25,7 +36,7 @@ decltype(auto) with_voxel(VoxelType type, const Body& body) {
     case VoxelType::int64: return body(std::int64_t{});
     case VoxelType::float32: return body(float{});
     default: return body(double{});
-    // clang-format on
+      // clang-format on
   }
 }
 
@@ -53,7 +64,9 @@ struct Image {
   void swap_byte_order() const;
 
   Index count() const { return Box{{}, cells}.count(); }
-  Index index(const Cell& cell) const { return (Index{cell[2]} * cells[1] + cell[1]) * cells[0] + cell[0]; }
+  Index index(const Cell& cell) const {
+    return (Index{cell[2]} * cells[1] + cell[1]) * cells[0] + cell[0];
+  }
 
   template <class Voxel>
   Voxel* as() const {

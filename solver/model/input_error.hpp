@@ -19,7 +19,8 @@ struct Origin {
   std::string text;
 
   template <class... Arguments>
-  [[noreturn]] void refuse(fmt::format_string<Arguments...> problem, Arguments&&... arguments) const {
+  [[noreturn]] void refuse(fmt::format_string<Arguments...> problem,
+                           Arguments&&... arguments) const {
     throw InputError(text + ": " + fmt::format(problem, std::forward<Arguments>(arguments)...));
   }
 

@@ -16,8 +16,9 @@ int most_conductive_axis(const Material& material) {
 /// The temperatures between which every property is linear.
 std::vector<double> knots_of(const Material& material) {
   std::set<double> knots;
-  for (const Table* table : {&material.conductivity[0], &material.conductivity[1],
-                             &material.conductivity[2], &material.density, &material.specific_heat}) {
+  for (const Table* table :
+       {&material.conductivity[0], &material.conductivity[1], &material.conductivity[2],
+        &material.density, &material.specific_heat}) {
     if (!table->varies()) continue;
     for (const Table::Row& row : table->rows) knots.insert(row.argument);
   }
@@ -50,7 +51,8 @@ class CurveBuilder {
   void add_melting_point(double temperature) {
     Segment& melt = begin(temperature, temperature);
     melt.end_state = melt.start_state + material_.density.before(temperature) *
-                                            material_.melting->latent_heat / material_.base_capacity();
+                                            material_.melting->latent_heat /
+                                            material_.base_capacity();
     melt.end_liquid = 1;
   }
 
@@ -66,8 +68,8 @@ class CurveBuilder {
     const double base = material_.base_capacity();
     const double first =
         material_.density.at(start) * (material_.specific_heat.at(start) + specific_latent) / base;
-    const double last =
-        material_.density.before(end) * (material_.specific_heat.before(end) + specific_latent) / base;
+    const double last = material_.density.before(end) *
+                        (material_.specific_heat.before(end) + specific_latent) / base;
     segment.warming = 1 / first;
     segment.curvature = 2 * (last - first) / (end - start) / (first * first);
     segment.end_state = segment.start_state + (first + last) / 2 * (end - start);

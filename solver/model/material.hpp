@@ -23,7 +23,9 @@ struct Material {
   std::optional<Melting> melting;
 
   /// Per volume, below the first row of any table.
-  double base_capacity() const { return density.rows.front().value * specific_heat.rows.front().value; }
+  double base_capacity() const {
+    return density.rows.front().value * specific_heat.rows.front().value;
+  }
   double least_capacity() const { return density.min() * specific_heat.min(); }
 
   /// Whether the state differs from the temperature.

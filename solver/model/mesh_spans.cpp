@@ -59,11 +59,14 @@ class Rasteriser {
           const Flat& b = flat[(i + 2) % 3];
           const Index part = area(a, b, {*u, *v});
           is_inside = is_inside && is_left(a, b, part) == (whole > 0);
-          position += static_cast<double>(part) / static_cast<double>(whole) * corners[i][lines_.axis];
+          position +=
+              static_cast<double>(part) / static_cast<double>(whole) * corners[i][lines_.axis];
         }
         if (!is_inside) continue;
-        hits.push_back({static_cast<int>(u - u_.begin()), static_cast<int>(v - v_.begin()),
-                        {position, cosine}, whole > 0 ? 1 : -1});
+        hits.push_back({static_cast<int>(u - u_.begin()),
+                        static_cast<int>(v - v_.begin()),
+                        {position, cosine},
+                        whole > 0 ? 1 : -1});
       }
     }
   }
@@ -115,7 +118,8 @@ std::vector<Span> spans_in_mesh(const Mesh& mesh, const Lines& lines) {
   const Rasteriser rasteriser(mesh, lines);
   std::vector<Hit> hits;
   for (const auto& triangle : mesh.triangles) rasteriser.add(triangle, hits);
-  std::ranges::sort(hits, {}, [](const Hit& hit) { return std::tuple(hit.v, hit.u, hit.crossing.position); });
+  std::ranges::sort(hits, {},
+                    [](const Hit& hit) { return std::tuple(hit.v, hit.u, hit.crossing.position); });
 
   // Every line of a closed surface ends outside it, so the count needs no reset.
   std::vector<Span> spans;

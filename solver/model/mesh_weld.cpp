@@ -30,12 +30,15 @@ class Welder {
   }
 
  private:
-  static Index key(const Cell& cell) { return (Index{cell[2]} << 40) + (Index{cell[1]} << 20) + cell[0]; }
+  static Index key(const Cell& cell) {
+    return (Index{cell[2]} << 40) + (Index{cell[1]} << 20) + cell[0];
+  }
 
   Cell bucket(const Point& point, double shift) const {
     Cell cell{};
     for (int axis = 0; axis < 3; ++axis) {
-      cell[axis] = static_cast<int>((point[axis] + shift - mesh_.bounds.min[axis]) / (32 * reach_) + 1.5);
+      cell[axis] =
+          static_cast<int>((point[axis] + shift - mesh_.bounds.min[axis]) / (32 * reach_) + 1.5);
     }
     return cell;
   }
@@ -43,7 +46,8 @@ class Welder {
   int find(const Cell& cell, const Point& corner) const {
     for (auto [entry, end] = buckets_.equal_range(key(cell)); entry != end; ++entry) {
       const Point& vertex = mesh_.vertices[entry->second];
-      if (std::hypot(vertex[0] - corner[0], vertex[1] - corner[1], vertex[2] - corner[2]) <= reach_) {
+      if (std::hypot(vertex[0] - corner[0], vertex[1] - corner[1], vertex[2] - corner[2]) <=
+          reach_) {
         return entry->second;
       }
     }
@@ -74,7 +78,8 @@ void check_edges(Mesh& mesh, const Origin& origin) {
     if (i + 1 < edges.size() && edges[i + 1].first == edges[i].first) continue;
     if (balance % 2 != 0) {
       const Point& at = mesh.vertices[edges[i].first.first];
-      origin.refuse("the surface is not closed: it is open at ({:g}, {:g}, {:g}) m", at[0], at[1], at[2]);
+      origin.refuse("the surface is not closed: it is open at ({:g}, {:g}, {:g}) m", at[0], at[1],
+                    at[2]);
     }
     mesh.is_oriented = mesh.is_oriented && balance == 0;
     balance = 0;
@@ -98,7 +103,8 @@ Mesh Mesh::weld(const std::vector<Point>& corners, const Origin& origin) {
   if (size == 0) origin.refuse("the file has no triangles");
   Welder welder(mesh, 1e-6 * size);
   for (std::size_t first = 0; first + 2 < corners.size(); first += 3) {
-    const std::array triangle{welder.vertex_at(corners[first]), welder.vertex_at(corners[first + 1]),
+    const std::array triangle{welder.vertex_at(corners[first]),
+                              welder.vertex_at(corners[first + 1]),
                               welder.vertex_at(corners[first + 2])};
     if (triangle[0] != triangle[1] && triangle[1] != triangle[2] && triangle[2] != triangle[0]) {
       mesh.triangles.push_back(triangle);

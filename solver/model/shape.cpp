@@ -20,7 +20,8 @@ Point along(const Point& a, double scale, const Point& b) {
 Passage pass(const Bounds& box, int axis, const Point& point) {
   for (int other = 0; other < 3; ++other) {
     const double slack = 1e-12 * (std::fabs(box.min[other]) + std::fabs(box.max[other]));
-    const bool misses = point[other] < box.min[other] - slack || point[other] > box.max[other] + slack;
+    const bool misses =
+        point[other] < box.min[other] - slack || point[other] > box.max[other] + slack;
     if (other != axis && misses) return std::nullopt;
   }
   return {{{box.min[axis], 1}, {box.max[axis], 1}}};
@@ -99,7 +100,8 @@ Bounds bounds(const Bounds& box) { return box; }
 Bounds bounds(const std::shared_ptr<const Mesh>& mesh) { return mesh->bounds; }
 
 Bounds bounds(const Sphere& sphere) {
-  return {along(sphere.centre, -sphere.radius, {1, 1, 1}), along(sphere.centre, sphere.radius, {1, 1, 1})};
+  return {along(sphere.centre, -sphere.radius, {1, 1, 1}),
+          along(sphere.centre, sphere.radius, {1, 1, 1})};
 }
 
 Bounds bounds(const Cylinder& cylinder) {

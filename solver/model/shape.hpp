@@ -29,7 +29,8 @@ struct Mesh {
   /// All triangles face the same way, so bodies that overlap can be told from cavities.
   bool is_oriented;
 
-  /// From three corners a triangle. Welds corners that nearly coincide, and refuses an open surface.
+  /// From three corners a triangle. Welds corners that nearly coincide, and refuses an open
+  /// surface.
   static Mesh weld(const std::vector<Point>& corners, const Origin& origin);
 };
 
@@ -37,7 +38,8 @@ using Shape = std::variant<Bounds, Sphere, Cylinder, std::shared_ptr<const Mesh>
 
 Bounds bounds_of(const Shape& shape);
 
-/// Parallel lines along `axis`, through every pair of `u` on the next axis and `v` on the one after.
+/// Parallel lines along `axis`, through every pair of `u` on the next axis and `v` on the one
+/// after.
 struct Lines {
   int axis;
   std::vector<double> u;

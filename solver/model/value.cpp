@@ -17,16 +17,19 @@ double gauss_mean(const Function& function, double start, double end) {
 /// An expression can hide a jump or a peak anywhere, so spans are halved until two rules agree.
 /// Simpson's sees the ends, which Gauss's does not.
 template <class Function>
-double adaptive_mean(const Function& function, double start, double end, double scale, int& budget) {
+double adaptive_mean(const Function& function, double start, double end, double scale,
+                     int& budget) {
   const double middle = (start + end) / 2;
   const double inset = (end - start) * 1e-9;
   const double gauss = gauss_mean(function, start, end);
-  const double simpson = (function(start + inset) + 4 * function(middle) + function(end - inset)) / 6;
+  const double simpson =
+      (function(start + inset) + 4 * function(middle) + function(end - inset)) / 6;
   scale = std::max({scale, std::fabs(gauss), std::fabs(simpson)});
   if (!(std::fabs(gauss - simpson) > 1e-7 * scale) || --budget < 0) return gauss;
   // Half a span carries half the weight, so it may be twice as far off.
   return (adaptive_mean(function, start, middle, 2 * scale, budget) +
-          adaptive_mean(function, middle, end, 2 * scale, budget)) / 2;
+          adaptive_mean(function, middle, end, 2 * scale, budget)) /
+         2;
 }
 
 bool has_time_expression(const Value& value) {
@@ -91,8 +94,9 @@ double mean_product(const Value& first, const Value& second, double start, doubl
   for (double from = start; from < end;) {
     const double to = std::min({first.next_break(from), second.next_break(from), end});
     int budget = 2000;
-    mean += (to - from) / (end - start) *
-            (is_smooth ? gauss_mean(product, from, to) : adaptive_mean(product, from, to, 0, budget));
+    mean +=
+        (to - from) / (end - start) *
+        (is_smooth ? gauss_mean(product, from, to) : adaptive_mean(product, from, to, 0, budget));
     from = to;
   }
   if (!std::isfinite(mean)) {

@@ -9,8 +9,10 @@ namespace {
 constexpr Index recentring_gap = 960;
 
 Index batch_steps(const Problem& problem, int depth) {
-  const Index updates = problem.device() == Device::cuda ? Index{1} << 35 : (Index{1} << 26) * omp_get_max_threads();
-  const Index steps = std::clamp<Index>(updates / problem.spec().grid.box().count(), 1, 4 * recentring_gap);
+  const Index updates =
+      problem.device() == Device::cuda ? Index{1} << 35 : (Index{1} << 26) * omp_get_max_threads();
+  const Index steps =
+      std::clamp<Index>(updates / problem.spec().grid.box().count(), 1, 4 * recentring_gap);
   return round_up<Index>(steps, depth);
 }
 
@@ -18,8 +20,9 @@ void require_memory(const Case& spec, Device device, double needed) {
   const auto available = static_cast<double>(free_bytes(device));
   if (needed <= available) return;
   const Cell cells = spec.grid.cells();
-  spec.grid_origin.refuse("{} x {} x {} cells need {:.3g} GB of {} memory, and {:.3g} GB are free", cells[0],
-                          cells[1], cells[2], needed / 1e9, device == Device::cuda ? "GPU" : "host", available / 1e9);
+  spec.grid_origin.refuse("{} x {} x {} cells need {:.3g} GB of {} memory, and {:.3g} GB are free",
+                          cells[0], cells[1], cells[2], needed / 1e9,
+                          device == Device::cuda ? "GPU" : "host", available / 1e9);
 }
 
 }  // namespace
@@ -43,15 +46,17 @@ void Simulation::resume(const Clock& clock, const EnergyLedger& ledger) {
 
 void Simulation::advance() {
   const bool recentres = problem_.spec().compute.precision == Precision::float32;
-  const Index most = recentres ? std::min(batch_, recentring_gap - clock_.step % recentring_gap) : batch_;
+  const Index most =
+      recentres ? std::min(batch_, recentring_gap - clock_.step % recentring_gap) : batch_;
   method_.advance(timeline_.advance(clock_, most), ledger_);
   if (recentres && clock_.step % recentring_gap == 0) state_.recentre();
 }
 
 void Simulation::require_finite() const {
   if (const std::optional<std::string> place = state_.find_non_finite()) {
-    throw std::runtime_error(fmt::format("the {} is no longer a finite number in {}, by step {} (t = {:g})",
-                                         problem_.spec().field_name, *place, clock_.step, clock_.time));
+    throw std::runtime_error(
+        fmt::format("the {} is no longer a finite number in {}, by step {} (t = {:g})",
+                    problem_.spec().field_name, *place, clock_.step, clock_.time));
   }
 }
 
@@ -59,7 +64,8 @@ Device choose_device(const Case& spec) {
   Device device = Device::cpu;
   if (spec.compute.device != Device::cpu) {
     const std::optional<std::string> obstacle = why_no_gpu();
-    if (obstacle && spec.compute.device) spec.compute.device_origin.refuse("there is no GPU to use: {}", *obstacle);
+    if (obstacle && spec.compute.device)
+      spec.compute.device_origin.refuse("there is no GPU to use: {}", *obstacle);
     if (!obstacle) device = Device::cuda;
   }
 
@@ -77,7 +83,9 @@ Device choose_device(const Case& spec) {
     written += field == OutputField::material ? 1 : field <= OutputField::flux ? 3 * real : real;
   }
   require_memory(spec, device, size * stepping);
-  require_memory(spec, Device::cpu, size * (written + std::max(written, saved) + (device == Device::cpu ? stepping : 1)));
+  require_memory(
+      spec, Device::cpu,
+      size * (written + std::max(written, saved) + (device == Device::cpu ? stepping : 1)));
   return device;
 }
 

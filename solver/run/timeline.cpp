@@ -23,7 +23,8 @@ constexpr double large_grid_gap = 240;
 
 double next_time(const Schedule& schedule, double time) {
   const double now = time * (1 + same_time);
-  double next = schedule.every > 0 ? (std::floor(now / schedule.every) + 1) * schedule.every : infinity;
+  double next =
+      schedule.every > 0 ? (std::floor(now / schedule.every) + 1) * schedule.every : infinity;
   const auto listed = std::ranges::upper_bound(schedule.times, now);
   return listed != schedule.times.end() ? std::min(next, *listed) : next;
 }
@@ -40,7 +41,8 @@ Index steps_left(const Schedule& schedule, Index step) {
 Schedule default_sampling(const Case& spec, double steps, bool counts_steps) {
   const double least_gap = spec.grid.box().count() > large_grid ? large_grid_gap : 1;
   if (!counts_steps) {
-    const double rows = least_gap > 1 ? std::clamp(std::floor(steps / least_gap), 1.0, default_rows) : default_rows;
+    const double rows =
+        least_gap > 1 ? std::clamp(std::floor(steps / least_gap), 1.0, default_rows) : default_rows;
     return {.every = spec.solve.end.value() / rows};
   }
   const Index gap = std::llround(std::max(steps / default_rows, least_gap));
@@ -57,10 +59,11 @@ Timeline::Timeline(const Case& spec, const Stiffness& stiffness)
   if (spec.stencil || solve.steps == 0) {
     fixed_step_ = 1;
   } else if (solve.step && *solve.step * stiffness.stable > 1 + 1e-9) {
-    solve.step_origin.refuse("a step of {:g} s is over the stability limit of {:.6g} s", *solve.step,
-                             1 / stiffness.stable);
+    solve.step_origin.refuse("a step of {:g} s is over the stability limit of {:.6g} s",
+                             *solve.step, 1 / stiffness.stable);
   } else if (solve.steps && !solve.step) {
-    if (std::isinf(stable_step_)) solve.origin.refuse("nothing limits the step in this case, so `steps` needs a `step`");
+    if (std::isinf(stable_step_))
+      solve.origin.refuse("nothing limits the step in this case, so `steps` needs a `step`");
     fixed_step_ = stable_step_;
   }
   const double steps = solve.steps ? static_cast<double>(*solve.steps)
@@ -71,7 +74,8 @@ Timeline::Timeline(const Case& spec, const Stiffness& stiffness)
 
 bool Timeline::is_finished(const Clock& clock) const {
   const SolveSettings& solve = spec_.solve;
-  return solve.steps ? clock.step >= *solve.steps : clock.time >= solve.end.value() * (1 - same_time);
+  return solve.steps ? clock.step >= *solve.steps
+                     : clock.time >= solve.end.value() * (1 - same_time);
 }
 
 double Timeline::progress(const Clock& clock) const {
@@ -92,16 +96,20 @@ double Timeline::next_landing(double time) const {
 
 double Timeline::step_towards(double target, double from) const {
   if (fixed_step_) return *fixed_step_;
-  const double longest = std::min(stable_step_, spec_.solve.tolerance * target / steps_per_tolerance);
+  const double longest =
+      std::min(stable_step_, spec_.solve.tolerance * target / steps_per_tolerance);
   return (target - from) / std::ceil((target - from) / longest);
 }
 
 Index Timeline::steps_until_due(const Clock& clock) const {
   const Schedule& checkpoints = spec_.checkpoint.schedule;
-  const double to_checkpoint = (next_time(checkpoints, clock.time) - clock.time) / clock.step_length;
-  return std::min({steps_left(spec_.output.schedule, clock.step), steps_left(sampling_, clock.step),
-                   steps_left(checkpoints, clock.step), spec_.solve.steps.value_or(never) - clock.step,
-                   std::max<Index>(1, std::llround(std::ceil(std::min(to_checkpoint, most_steps) - same_step)))});
+  const double to_checkpoint =
+      (next_time(checkpoints, clock.time) - clock.time) / clock.step_length;
+  return std::min(
+      {steps_left(spec_.output.schedule, clock.step), steps_left(sampling_, clock.step),
+       steps_left(checkpoints, clock.step), spec_.solve.steps.value_or(never) - clock.step,
+       std::max<Index>(1,
+                       std::llround(std::ceil(std::min(to_checkpoint, most_steps) - same_step)))});
 }
 
 Steps Timeline::advance(Clock& clock, Index most) const {
@@ -118,14 +126,17 @@ Steps Timeline::advance(Clock& clock, Index most) const {
     return std::min((target - clock.origin_time) / clock.step_length, most_steps) -
            static_cast<double>(clock.step - clock.origin_step);
   };
-  const double slack = same_step + same_time * (steps_to_target() + static_cast<double>(clock.step));
+  const double slack =
+      same_step + same_time * (steps_to_target() + static_cast<double>(clock.step));
   if (steps_to_target() < 1 - slack) start_afresh(target - clock.time);  // One short step lands.
 
   const double remaining = steps_to_target();
-  const Index count = std::min<Index>({most, steps_until_due(clock), std::llround(std::floor(remaining + slack))});
+  const Index count =
+      std::min<Index>({most, steps_until_due(clock), std::llround(std::floor(remaining + slack))});
   const Steps steps{clock.origin_time, clock.step_length, clock.step - clock.origin_step, count};
   clock.step += count;
-  clock.time = remaining - static_cast<double>(count) < slack ? target : steps.interval(count).start;
+  clock.time =
+      remaining - static_cast<double>(count) < slack ? target : steps.interval(count).start;
   return steps;
 }
 
@@ -134,12 +145,15 @@ bool Timeline::is_output(const Clock& clock) const {
   return clock.step == 0 || is_finished(clock) || is_due(schedule, clock);
 }
 
-bool Timeline::is_sample(const Clock& clock) const { return is_output(clock) || is_due(sampling_, clock); }
+bool Timeline::is_sample(const Clock& clock) const {
+  return is_output(clock) || is_due(sampling_, clock);
+}
 
 bool Timeline::is_checkpoint(const Clock& before, const Clock& after) const {
   const Schedule& schedule = spec_.checkpoint.schedule;
   return steps_left(schedule, before.step) <= after.step - before.step ||
-         next_time(schedule, before.time + same_step * before.step_length) <= after.time + same_step * after.step_length;
+         next_time(schedule, before.time + same_step * before.step_length) <=
+             after.time + same_step * after.step_length;
 }
 
 }  // namespace fdsolve

@@ -12,7 +12,8 @@ double conductance(const Problem& problem, int axis, int first, int second) {
   };
   const double width = problem.spec().grid.width(axis, {});
   const double contact = body.contact_resistance()[first * body.materials().size() + second];
-  return series_conductance(conductivity(first), width, conductivity(second), width, contact) / width;
+  return series_conductance(conductivity(first), width, conductivity(second), width, contact) /
+         width;
 }
 
 /// The rule counts heat in units of the largest conductance, which keeps single precision far from
@@ -20,7 +21,8 @@ double conductance(const Problem& problem, int axis, int first, int second) {
 double unit_of(const Problem& problem) {
   double largest = 0;
   for (int material = 1; material < std::ssize(problem.body().materials()); ++material) {
-    for (int axis = 0; axis < 3; ++axis) largest = std::max(largest, conductance(problem, axis, material, material));
+    for (int axis = 0; axis < 3; ++axis)
+      largest = std::max(largest, conductance(problem, axis, material, material));
   }
   return largest > 0 ? largest : 1;
 }
@@ -42,7 +44,8 @@ class CompositeRunner final : public RunnerOf<CompositeRule<Real>> {
       for (const int second : materials_) {
         Pair& pair = host_pairs_.emplace_back();
         for (int axis = 0; axis < 3; ++axis) {
-          pair.conductance[axis] = static_cast<Real>(conductance(problem, axis, first, second) / unit_);
+          pair.conductance[axis] =
+              static_cast<Real>(conductance(problem, axis, first, second) / unit_);
         }
       }
     }
@@ -62,7 +65,8 @@ class CompositeRunner final : public RunnerOf<CompositeRule<Real>> {
     if (!is_new) return;
     for (std::size_t kind = 0; kind < materials_.size(); ++kind) {
       const double capacity = problem.body().materials()[materials_[kind]].base_capacity;
-      host_pairs_[kind * materials_.size()].rate = static_cast<Real>(capacity > 0 ? steps.length * unit_ / capacity : 0);
+      host_pairs_[kind * materials_.size()].rate =
+          static_cast<Real>(capacity > 0 ? steps.length * unit_ / capacity : 0);
     }
     pairs_.upload(host_pairs_);
   }
@@ -77,9 +81,10 @@ class CompositeRunner final : public RunnerOf<CompositeRule<Real>> {
 }  // namespace
 
 std::unique_ptr<RuleRunner> make_composite_runner(const Problem& problem, Kernel kernel) {
-  return with_real(problem.spec().compute.precision, [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
-    return std::make_unique<CompositeRunner<Real>>(problem, kernel);
-  });
+  return with_real(problem.spec().compute.precision,
+                   [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
+                     return std::make_unique<CompositeRunner<Real>>(problem, kernel);
+                   });
 }
 
 }  // namespace fdsolve

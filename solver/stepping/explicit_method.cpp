@@ -5,8 +5,10 @@ namespace {
 
 std::unique_ptr<RuleRunner> make_runner(const Problem& problem, bool goes_step_by_step) {
   const ComputeSettings& compute = problem.spec().compute;
-  const Kernel kernel = goes_step_by_step && compute.kernel == Kernel::automatic ? Kernel::tiled : compute.kernel;
-  if (const std::string why = why_unfit(problem.device(), kernel, problem.body().layout()); !why.empty()) {
+  const Kernel kernel =
+      goes_step_by_step && compute.kernel == Kernel::automatic ? Kernel::tiled : compute.kernel;
+  if (const std::string why = why_unfit(problem.device(), kernel, problem.body().layout());
+      !why.empty()) {
     compute.kernel_origin.refuse("{}", why);
   }
   switch (problem.plan().rule) {
@@ -24,15 +26,17 @@ std::unique_ptr<RuleRunner> make_runner(const Problem& problem, bool goes_step_b
 ExplicitMethod::ExplicitMethod(const Problem& problem, HeatState& state)
     : problem_(problem),
       state_(state),
-      goes_step_by_step_(!problem.plan().live_surfaces.empty() || !problem.plan().live_sources.empty() ||
-                         !problem.beams().empty() || !state.gathered().empty()),
+      goes_step_by_step_(!problem.plan().live_surfaces.empty() ||
+                         !problem.plan().live_sources.empty() || !problem.beams().empty() ||
+                         !state.gathered().empty()),
       runner_(make_runner(problem, goes_step_by_step_)),
       live_(problem.device()),
       beams_(problem.device()) {
   // A raw stencil's stand-in material has conductivity, capacity and step 1.
   if (const auto& stencil = problem.spec().stencil) {
     for (int side = 0; side < side_count; ++side) {
-      face_strength_[side] = stencil->beside[side] * std::pow(problem.spec().grid.width(axis_of(side), {}), 2);
+      face_strength_[side] =
+          stencil->beside[side] * std::pow(problem.spec().grid.width(axis_of(side), {}), 2);
     }
   }
 }
@@ -63,7 +67,8 @@ double ExplicitMethod::apply_live_terms(const StepFields& fields, const Interval
   const Device device = problem_.device();
   for (const int index : problem_.plan().live_surfaces) {
     const Surface& surface = problem_.surfaces()[index];
-    accumulate(device, surface.positions(), ApplySurface{fields, surface.during(interval), face_strength_}, live_.slots());
+    accumulate(device, surface.positions(),
+               ApplySurface{fields, surface.during(interval), face_strength_}, live_.slots());
   }
   for (const int index : problem_.plan().live_sources) {
     const ApplySource source = problem_.sources()[index].operation(fields, interval);
@@ -78,11 +83,14 @@ double ExplicitMethod::apply_live_terms(const StepFields& fields, const Interval
 void ExplicitMethod::gather_history(const StepFields& fields) const {
   const auto& gathered = state_.gathered();
   if (gathered.empty()) return;
-  const auto data = [&](OutputField field) { return gathered.contains(field) ? gathered.at(field).data() : nullptr; };
+  const auto data = [&](OutputField field) {
+    return gathered.contains(field) ? gathered.at(field).data() : nullptr;
+  };
   const TemperatureUnit& unit = problem_.spec().unit;
   for_each(problem_.device(), problem_.spec().grid.box(),
-           GatherHistory{fields, data(OutputField::peak), data(OutputField::dose), data(OutputField::cooling_rate),
-                         unit.from_kelvin(273.15), unit.kelvins_per_degree});
+           GatherHistory{fields, data(OutputField::peak), data(OutputField::dose),
+                         data(OutputField::cooling_rate), unit.from_kelvin(273.15),
+                         unit.kelvins_per_degree});
 }
 
 }  // namespace fdsolve

@@ -60,8 +60,8 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
     }
     kinds_ = Buffer<KindEntry>(problem.device(), kinds);
     const BodyView& body = problem.body().view();
-    rule = {body.cells.kinds, kinds_.data(), materials_.data(), segments_.data(),
-            body.material_count, contacts_.data(), spacings_.view(), {}};
+    rule = {body.cells.kinds,    kinds_.data(),    materials_.data(), segments_.data(),
+            body.material_count, contacts_.data(), spacings_.view(),  {}};
   }
 
   double collect_added() override { return this->inflow.collect() * this->length(); }
@@ -72,7 +72,8 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
     if (!is_new) return;
     const Body& body = problem.body();
     for (std::size_t material = 1; material < entries_.size(); ++material) {
-      entries_[material].rate = static_cast<Real>(steps.length / body.materials()[material].base_capacity);
+      entries_[material].rate =
+          static_cast<Real>(steps.length / body.materials()[material].base_capacity);
     }
     materials_.upload(entries_);
     std::vector<CurveSegment<Real>> segments;
@@ -96,9 +97,10 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
 }  // namespace
 
 std::unique_ptr<RuleRunner> make_general_runner(const Problem& problem) {
-  return with_real(problem.spec().compute.precision, [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
-    return std::make_unique<GeneralRunner<Real>>(problem);
-  });
+  return with_real(problem.spec().compute.precision,
+                   [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
+                     return std::make_unique<GeneralRunner<Real>>(problem);
+                   });
 }
 
 }  // namespace fdsolve

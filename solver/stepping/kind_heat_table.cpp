@@ -6,7 +6,9 @@ namespace fdsolve {
 
 template <class Real>
 KindHeatTable<Real>::KindHeatTable(const Problem& problem, double scale)
-    : problem_(problem), scale_(scale), laws_(problem.device(), max_depth * problem.plan().kinds.size()) {
+    : problem_(problem),
+      scale_(scale),
+      laws_(problem.device(), max_depth * problem.plan().kinds.size()) {
   for (const CellKind& kind : problem.plan().kinds) {
     for (const auto& [term, weight] : kind.terms) {
       varies_ = varies_ || (term.axis < 0 ? problem.sources()[term.owner].varies_in_time()
@@ -28,7 +30,8 @@ KindHeatTable<Real>::KindHeatTable(const Problem& problem, double scale)
 }
 
 template <class Real>
-void KindHeatTable<Real>::append_laws(const Interval& interval, double reference, std::vector<Law>& laws) const {
+void KindHeatTable<Real>::append_laws(const Interval& interval, double reference,
+                                      std::vector<Law>& laws) const {
   const Case& spec = problem_.spec();
   std::map<int, LinearHeat> sources;
   std::map<int, FaceLaw> surfaces;
@@ -37,7 +40,8 @@ void KindHeatTable<Real>::append_laws(const Interval& interval, double reference
     for (auto [term, weight] : kind.terms) {
       LinearHeat heat;
       if (term.axis < 0) {
-        if (!sources.contains(term.owner)) sources[term.owner] = problem_.sources()[term.owner].linear(interval);
+        if (!sources.contains(term.owner))
+          sources[term.owner] = problem_.sources()[term.owner].linear(interval);
         heat = sources[term.owner];
       } else {
         if (!surfaces.contains(term.owner)) {
@@ -57,15 +61,19 @@ void KindHeatTable<Real>::append_laws(const Interval& interval, double reference
 }
 
 template <class Real>
-KindHeat<Real> KindHeatTable<Real>::update(const Steps& steps, int depth, double reference, bool is_new) {
+KindHeat<Real> KindHeatTable<Real>::update(const Steps& steps, int depth, double reference,
+                                           bool is_new) {
   if (is_new || varies_) {
     std::vector<Law> laws;
-    for (int step = 0; step < (varies_ ? depth : 1); ++step) append_laws(steps.interval(step), reference, laws);
+    for (int step = 0; step < (varies_ ? depth : 1); ++step)
+      append_laws(steps.interval(step), reference, laws);
     laws_.upload(laws);
   }
   const Body& body = problem_.body();
-  return {cell_gain_.size() > 0 ? body.view().cells.first_solid : static_cast<int>(body.parts().size()),
-          laws_.data(), varies_ ? static_cast<int>(problem_.plan().kinds.size()) : 0, cell_gain_.data()};
+  return {
+      cell_gain_.size() > 0 ? body.view().cells.first_solid : static_cast<int>(body.parts().size()),
+      laws_.data(), varies_ ? static_cast<int>(problem_.plan().kinds.size()) : 0,
+      cell_gain_.data()};
 }
 
 template class KindHeatTable<float>;

@@ -61,7 +61,8 @@ class RunnerOf : public RuleRunner {
   RunnerOf(const Problem& its_problem, Kernel kernel)
       : problem(its_problem),
         inflow(problem.device()),
-        stepper_(make_stepper<Rule>(problem.device(), kernel, problem.body().layout(), static_cast<int>(problem.plan().kinds.size()))) {}
+        stepper_(make_stepper<Rule>(problem.device(), kernel, problem.body().layout(),
+                                    static_cast<int>(problem.plan().kinds.size()))) {}
 
   /// Makes `rule` right for the next `depth` steps. `is_new` says that the step's length or the
   /// reference has changed.

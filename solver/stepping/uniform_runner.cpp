@@ -20,7 +20,9 @@ class UniformRunner final : public RunnerOf<UniformRule<Real>> {
 
  public:
   UniformRunner(const Problem& its_problem, Kernel kernel)
-      : Base(its_problem, kernel), material_(only_material(its_problem)), grid_(its_problem.spec().grid) {
+      : Base(its_problem, kernel),
+        material_(only_material(its_problem)),
+        grid_(its_problem.spec().grid) {
     for (const int surface : problem.plan().surface_of_side) {
       varies_ = varies_ || (surface >= 0 && problem.surfaces()[surface].varies_in_time());
     }
@@ -30,15 +32,16 @@ class UniformRunner final : public RunnerOf<UniformRule<Real>> {
   }
 
   double collect_added() override {
-    return (this->inflow.collect() + std::exchange(constant_inflow_, 0)) * material_.base_capacity() *
-           grid_.volume({});
+    return (this->inflow.collect() + std::exchange(constant_inflow_, 0)) *
+           material_.base_capacity() * grid_.volume({});
   }
 
  private:
   void update(const Steps& steps, int depth, bool is_new) override {
     if (is_new || varies_) {
       set_weights();
-      for (int step = 0; step < (varies_ ? depth : 1); ++step) set_forcing(step, steps.interval(step));
+      for (int step = 0; step < (varies_ ? depth : 1); ++step)
+        set_forcing(step, steps.interval(step));
       if (!varies_) rule.forcing.fill(rule.forcing[0]);
     }
     const Box box = grid_.box();
@@ -77,14 +80,17 @@ class UniformRunner final : public RunnerOf<UniformRule<Real>> {
   void set_forcing(int step, const Interval& interval) {
     double source = excess_ * this->reference();
     for (const int index : problem.plan().whole_sources) {
-      source += problem.sources()[index].linear(interval).gain * this->length() / material_.base_capacity();
+      source += problem.sources()[index].linear(interval).gain * this->length() /
+                material_.base_capacity();
     }
     rule.forcing[step].source = static_cast<Real>(source);
     for (int side = 0; side < side_count; ++side) {
       const int surface = problem.plan().surface_of_side[side];
-      const double conductance = material_.conductivity[axis_of(side)].max() / grid_.width(axis_of(side), {});
+      const double conductance =
+          material_.conductivity[axis_of(side)].max() / grid_.width(axis_of(side), {});
       LinearHeat heat;
-      if (surface >= 0) heat = problem.surfaces()[surface].during(interval).law.at({}).linear(2 * conductance, 1);
+      if (surface >= 0)
+        heat = problem.surfaces()[surface].during(interval).law.at({}).linear(2 * conductance, 1);
       rule.ghost_scale[side] = static_cast<Real>(1 - heat.loss / conductance);
       rule.forcing[step].ghost_offset[side] =
           static_cast<Real>((heat.gain - heat.loss * this->reference()) / conductance);
@@ -102,9 +108,10 @@ class UniformRunner final : public RunnerOf<UniformRule<Real>> {
 }  // namespace
 
 std::unique_ptr<RuleRunner> make_uniform_runner(const Problem& problem, Kernel kernel) {
-  return with_real(problem.spec().compute.precision, [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
-    return std::make_unique<UniformRunner<Real>>(problem, kernel);
-  });
+  return with_real(problem.spec().compute.precision,
+                   [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
+                     return std::make_unique<UniformRunner<Real>>(problem, kernel);
+                   });
 }
 
 }  // namespace fdsolve

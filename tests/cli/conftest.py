@@ -12,7 +12,11 @@ def gpu_obstacle(tmp_path_factory: pytest.TempPathFactory) -> str:
     folder = tmp_path_factory.mktemp("gpu")
     (folder / "case.yaml").write_text("{grid: {cells: 1}, initial: 0, solve: {steps: 0}}")
     done = subprocess.run(
-        [PROGRAM, "case.yaml", "--device", "cuda"], cwd=folder, capture_output=True, text=True, check=False
+        [PROGRAM, "case.yaml", "--device", "cuda"],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     assert done.returncode == 0 or (done.returncode == 2 and "no GPU" in done.stderr), done.stderr
     return done.stderr.strip()

@@ -41,7 +41,9 @@ class Results:
         if "@" in key:
             column, time = key.split("@")
             history = self.table("history")
-            return history[column][np.isclose(history["time"], float(time), rtol=1e-9, atol=0)].item()
+            return history[column][
+                np.isclose(history["time"], float(time), rtol=1e-9, atol=0)
+            ].item()
         value = json.loads((self.path / "summary.json").read_text())
         for part in key.split("."):
             value = value[part]
@@ -61,7 +63,9 @@ class Results:
 
     def series(self) -> list[tuple[float, Path]]:
         entries = ElementTree.parse(self.path / "fields.pvd").iter("DataSet")
-        return [(float(entry.attrib["timestep"]), self.path / entry.attrib["file"]) for entry in entries]
+        return [
+            (float(entry.attrib["timestep"]), self.path / entry.attrib["file"]) for entry in entries
+        ]
 
     def array(self, name: str, frame: int = -1) -> np.ndarray:
         """A cell array of a VTK file, with the shape (nz, ny, nx) or (nz, ny, nx, 3)."""
@@ -77,11 +81,15 @@ class Results:
     def contents(self) -> dict[str, bytes]:
         """All that a restart must leave as an undisturbed run would."""
         files = [*self.path.glob("*.csv"), *self.path.glob("fields*"), *self.path.glob("fields/*")]
-        found = {str(file.relative_to(self.path)): file.read_bytes() for file in files if file.is_file()}
+        found = {
+            str(file.relative_to(self.path)): file.read_bytes() for file in files if file.is_file()
+        }
         return found | {"field": self.field().tobytes()}
 
     def check_expectations(self, case: Path) -> None:
-        expectations = re.findall(r"^# expect (\S+) = (\S+) \+- ([^\s%]+)(%?)", case.read_text(), re.M)
+        expectations = re.findall(
+            r"^# expect (\S+) = (\S+) \+- ([^\s%]+)(%?)", case.read_text(), re.M
+        )
         assert expectations
         for key, value, tolerance, percent in expectations:
             allowed = float(tolerance) * (abs(float(value)) / 100 if percent else 1)
@@ -100,8 +108,12 @@ class Runner:
             case.write_text(text, encoding="utf-8")
         return [PROGRAM, str(case), "--output", str(out), "--device", self.device, *options]
 
-    def attempt(self, case: Case | str | Path, out: Path, *options: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(self.command(case, out, *options), capture_output=True, text=True, check=False)
+    def attempt(
+        self, case: Case | str | Path, out: Path, *options: str
+    ) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            self.command(case, out, *options), capture_output=True, text=True, check=False
+        )
 
     def __call__(self, case: Case | str | Path, *options: str, out: Path | None = None) -> Results:
         out = out or Path(tempfile.mkdtemp(dir=self.folder))

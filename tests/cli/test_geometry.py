@@ -32,13 +32,17 @@ def nifti(path: Path) -> None:
 def vti(path: Path) -> None:
     values = " ".join(map(str, MARKED.ravel()))
     path.write_text(
-        '<VTKFile type="ImageData"><ImageData WholeExtent="0 4 0 3 0 2"><Piece Extent="0 4 0 3 0 2"><PointData>'
-        f'<DataArray type="Int32" Name="a" format="ascii">{values}</DataArray></PointData></Piece></ImageData></VTKFile>'
+        '<VTKFile type="ImageData"><ImageData WholeExtent="0 4 0 3 0 2">'
+        '<Piece Extent="0 4 0 3 0 2"><PointData>'
+        f'<DataArray type="Int32" Name="a" format="ascii">{values}</DataArray>'
+        "</PointData></Piece></ImageData></VTKFile>"
     )
 
 
 def tiff(dtype: str, **options: object) -> Callable[[Path], object]:
-    return lambda path: tifffile.imwrite(path, MARKED.astype(dtype), photometric="minisblack", **options)
+    return lambda path: tifffile.imwrite(
+        path, MARKED.astype(dtype), photometric="minisblack", **options
+    )
 
 
 WRITERS: dict[str, Callable[[Path], object]] = {
@@ -47,8 +51,12 @@ WRITERS: dict[str, Callable[[Path], object]] = {
     "big_endian.tif": tiff("uint16", byteorder=">"),
     "packed.tiff": tiff("int32", compression="zlib", bigtiff=True),
     "tiles.tif": tiff("float32", tile=(16, 16)),
-    "imagej.tif": tiff("uint16", imagej=True, truncate=True, byteorder=">", metadata={"axes": "ZYX"}),
-    "as_colours.tif": lambda path: tifffile.imwrite(path, MARKED, photometric="rgb", planarconfig="separate"),
+    "imagej.tif": tiff(
+        "uint16", imagej=True, truncate=True, byteorder=">", metadata={"axes": "ZYX"}
+    ),
+    "as_colours.tif": lambda path: tifffile.imwrite(
+        path, MARKED, photometric="rgb", planarconfig="separate"
+    ),
     "slice_*.tif": slices,
     "c.npy": lambda path: np.save(path, MARKED),
     "fortran.npy": lambda path: np.save(path, np.asfortranarray(MARKED.astype(">f8"))),
@@ -63,7 +71,9 @@ WRITERS: dict[str, Callable[[Path], object]] = {
 def test_a_marked_voxel_lands_in_one_place(cpu: Runner, name: str) -> None:
     WRITERS[name](cpu.folder / name)
     is_raw = name.endswith(".raw")
-    image = {"file": name, "labels": {0: "steel", "1-9": "copper"}} | ({"type": "uint8"} if is_raw else {})
+    image = {"file": name, "labels": {0: "steel", "1-9": "copper"}} | (
+        {"type": "uint8"} if is_raw else {}
+    )
     results = cpu(
         {
             "grid": {"spacing": 1} | ({"cells": [5, 4, 3]} if is_raw else {}),
@@ -74,11 +84,19 @@ def test_a_marked_voxel_lands_in_one_place(cpu: Runner, name: str) -> None:
     )
     assert np.array_equal(results.field(), 268.5 * MARKED)
     assert np.array_equal(results.array("temperature"), 268.5 * MARKED)
-    again = cpu({"grid": {"spacing": 1}, "initial": {"file": str(results.series()[0][1])}, "solve": {"steps": 0}})
+    again = cpu(
+        {
+            "grid": {"spacing": 1},
+            "initial": {"file": str(results.series()[0][1])},
+            "solve": {"steps": 0},
+        }
+    )
     assert np.array_equal(again.field(), results.field())
 
 
-def measure(run: Runner, shape: Case, origin: list[float], size: list[float], cells: int | list[int]) -> Results:
+def measure(
+    run: Runner, shape: Case, origin: list[float], size: list[float], cells: int | list[int]
+) -> Results:
     return run(
         {
             "grid": {"origin": origin, "size": size, "cells": cells},
@@ -103,7 +121,9 @@ def test_a_slanted_cylinder_has_its_true_area(run: Runner) -> None:
 def test_an_aligned_stl_cube_fills_whole_cells(cpu: Runner, shift: float) -> None:
     text = "solid cube\n"
     for axis, side in itertools.product(range(3), (0, 1)):
-        a, b, c, d = (np.roll([side, u, v], axis) * 6 + 2 + shift for u, v in ((0, 0), (1, 0), (1, 1), (0, 1)))
+        a, b, c, d = (
+            np.roll([side, u, v], axis) * 6 + 2 + shift for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))
+        )
         for triangle in ((a, b, c), (a, c, d)):
             corners = "".join("vertex {} {} {}\n".format(*corner) for corner in triangle)
             text += f"facet normal 0 0 0\nouter loop\n{corners}endloop\nendfacet\n"
@@ -114,11 +134,24 @@ def test_an_aligned_stl_cube_fills_whole_cells(cpu: Runner, shift: float) -> Non
     assert "not closed" in cpu.refusal(cpu.folder / "case.yaml")
 
 
-@pytest.mark.parametrize(("name", "volume", "area"), [("plate_holes", 767362.1, 133343.4), ("angle_block", 1.145523, 9.387338)])
+@pytest.mark.parametrize(
+    ("name", "volume", "area"),
+    [("plate_holes", 767362.1, 133343.4), ("angle_block", 1.145523, 9.387338)],
+)
 def test_real_stl_files_converge(cpu: Runner, name: str, volume: float, area: float) -> None:
     path = outside_data(f"{name}.STL")
-    corners = np.frombuffer(path.read_bytes(), np.dtype("(4,3)<f4, <u2"), offset=84)["f0"][:, 1:].reshape(-1, 3).astype(float)
+    corners = (
+        np.frombuffer(path.read_bytes(), np.dtype("(4,3)<f4, <u2"), offset=84)["f0"][:, 1:]
+        .reshape(-1, 3)
+        .astype(float)
+    )
     low, size = corners.min(axis=0), np.ptp(corners, axis=0)
-    results = measure(cpu, {"stl": {"file": str(path)}}, (low - size / 98).tolist(), (size * 50 / 49).tolist(), 200)
+    results = measure(
+        cpu,
+        {"stl": {"file": str(path)}},
+        (low - size / 98).tolist(),
+        (size * 50 / 49).tolist(),
+        200,
+    )
     assert results["regions.m.volume"] == pytest.approx(volume, rel=0.005)
     assert results["boundaries.skin.area"] == pytest.approx(area, rel=0.005)

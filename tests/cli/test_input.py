@@ -17,8 +17,14 @@ solve: {end: 0.5}
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        *(("conductivity: 2", f"conductivity: {text}") for text in ("2 W/mK", "2 W/m-K", "2 W/(m·K)", "0.02 W/cm/°C", "2 W m-1 K-1")),
-        *(("h: 5", f"h: {text}") for text in ("5 W/m2K", "5 W/m²K", "0.5 mW/(cm^2 K)", "10/2", "{table: [[0, 5]]}")),
+        *(
+            ("conductivity: 2", f"conductivity: {text}")
+            for text in ("2 W/mK", "2 W/m-K", "2 W/(m·K)", "0.02 W/cm/°C", "2 W m-1 K-1")
+        ),
+        *(
+            ("h: 5", f"h: {text}")
+            for text in ("5 W/m2K", "5 W/m²K", "0.5 mW/(cm^2 K)", "10/2", "{table: [[0, 5]]}")
+        ),
         ("specific_heat: 4", "specific_heat: 4 J/kgK"),
         ("30 degC", "86 °F"),
         ("30 degC", "303.15 K"),
@@ -30,7 +36,9 @@ solve: {end: 0.5}
     ],
 )
 def test_a_spelling_changes_nothing(cpu: Runner, old: str, new: str) -> None:
-    assert cpu(CASE.replace(old, new))["field.mean"] == pytest.approx(cpu(CASE)["field.mean"], rel=1e-12)
+    assert cpu(CASE.replace(old, new))["field.mean"] == pytest.approx(
+        cpu(CASE)["field.mean"], rel=1e-12
+    )
 
 
 def test_results_follow_the_temperature_unit(cpu: Runner) -> None:
@@ -41,16 +49,29 @@ def test_results_follow_the_temperature_unit(cpu: Runner) -> None:
 
 @pytest.mark.parametrize(
     ("expression", "value"),
-    [("-2^2", -4), ("2^3^2", 512), ("2^-1 * 6", 3), ("log(e) + log10(1000)", 4), ("max(1, 7, 3) % 4", 3), ("x*t + y/z", 1)],
+    [
+        ("-2^2", -4),
+        ("2^3^2", 512),
+        ("2^-1 * 6", 3),
+        ("log(e) + log10(1000)", 4),
+        ("max(1, 7, 3) % 4", 3),
+        ("x*t + y/z", 1),
+    ],
 )
 def test_expressions_follow_mathematics(cpu: Runner, expression: str, value: float) -> None:
-    assert cpu({"grid": {"cells": 1}, "initial": expression, "solve": {"steps": 0}})["field.mean"] == pytest.approx(value)
+    assert cpu({"grid": {"cells": 1}, "initial": expression, "solve": {"steps": 0}})[
+        "field.mean"
+    ] == pytest.approx(value)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("conductivity", "conductivty", ["case.yaml:3", "materials.metal", "Did you mean 'conductivity'"]),
+        (
+            "conductivity",
+            "conductivty",
+            ["case.yaml:3", "materials.metal", "Did you mean 'conductivity'"],
+        ),
         ("x_min", "xmin", ["case.yaml:6", "boundaries[0].faces", "Did you mean 'x_min'"]),
         ("density: 3", "density: 3, density: 4", ["case.yaml:3", "repeated"]),
         ("density: 3", "density: 3,5", ["case.yaml:3", "decimals"]),
@@ -67,12 +88,18 @@ def test_expressions_follow_mathematics(cpu: Runner, expression: str, value: flo
         ("solve:", "output: {probes: {max: [0, 0, 0]}}\nsolve:", ["column"]),
         ("solve:", "output: {histograms: {../h: {}}}\nsolve:", ["slash"]),
         ("solve:", "sources: [{region: metl, power: 1}]\nsolve:", ["Did you mean 'metal'"]),
-        ("solve:", "geometry: [{material: metal, box: {min: [0, 0, 0], max: [1, 1, 0.3]}}]\nsolve:", ["83%", "would do"]),
+        (
+            "solve:",
+            "geometry: [{material: metal, box: {min: [0, 0, 0], max: [1, 1, 0.3]}}]\nsolve:",
+            ["83%", "would do"],
+        ),
         ("solve:", "a: &a [*a]\nsolve:", ["alias"]),
         ("grid", ",\ngrid", ["case.yaml"]),
     ],
 )
-def test_a_mistake_is_named_and_nothing_is_written(cpu: Runner, old: str, new: str, words: list[str]) -> None:
+def test_a_mistake_is_named_and_nothing_is_written(
+    cpu: Runner, old: str, new: str, words: list[str]
+) -> None:
     message = cpu.refusal(CASE.replace(old, new))
     assert all(word in message for word in words), message
     assert not list(cpu.folder.glob("refused/*"))
@@ -90,5 +117,8 @@ def test_a_mistake_is_named_and_nothing_is_written(cpu: Runner, old: str, new: s
 )
 def test_tables_as_people_save_them(cpu: Runner, text: str) -> None:
     (cpu.folder / "load é.csv").write_text(text, encoding="utf-8")
-    case = "{grid: {size: 1, cells: 1}, geometry: {material: air}, initial: 0, solve: {end: 1}, sources: {power: {file: load é.csv}}}"
+    case = (
+        "{grid: {size: 1, cells: 1}, geometry: {material: air}, initial: 0, solve: {end: 1}, "
+        "sources: {power: {file: load é.csv}}}"
+    )
     assert cpu(case)["energy.added"] == pytest.approx(2, rel=1e-12)

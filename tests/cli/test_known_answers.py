@@ -37,13 +37,18 @@ def test_error_falls_with_the_square_of_the_spacing(run: Runner, growth: float) 
         edges = np.concatenate([[0], np.cumsum(growth ** (np.arange(cells) / cells))])
         x = (edges[1:] + edges[:-1]) / 2 / edges[-1]
         mode = np.sin(np.pi * x / 2)[:, None, None] * np.cos(np.pi * x)[:, None] * np.sin(np.pi * x)
-        errors.append(np.abs(field - mode * np.exp(-0.02 * np.pi**2 * 3.125 / 2)).max())
+        widths = np.diff(edges) / edges[-1]
+        squares = (field - mode * np.exp(-0.02 * np.pi**2 * 3.125 / 2)) ** 2
+        errors.append(np.sqrt(squares @ widths @ widths @ widths))
     assert np.log2(errors[1] / errors[2]) == pytest.approx(2, abs=0.1)
     assert errors[0] > 3 * errors[1]
 
 
 def test_layers_and_a_contact_add_as_resistances(run: Runner) -> None:
-    layers = {"a": {"conductivity": 0.25, "heat_capacity": 1}, "b": {"conductivity": 4, "heat_capacity": 9}}
+    layers = {
+        "a": {"conductivity": 0.25, "heat_capacity": 1},
+        "b": {"conductivity": 4, "heat_capacity": 9},
+    }
     results = run(
         {
             "grid": {"size": [0.32, 1, 1], "max_spacing": [0.07, 1, 1]},
@@ -52,18 +57,27 @@ def test_layers_and_a_contact_add_as_resistances(run: Runner) -> None:
             "contacts": [{"between": ["a", "b"], "resistance": 0.01}],
             "initial": "0 °C",
             "boundaries": [
-                {"name": "in", "faces": "x_min", "convection": {"h": "8 W/m2K", "ambient": "20 °C"}},
+                {
+                    "name": "in",
+                    "faces": "x_min",
+                    "convection": {"h": "8 W/m2K", "ambient": "20 °C"},
+                },
                 {"faces": "x_max", "convection": {"resistance": "0.04 K/W", "ambient": "14 degF"}},
             ],
             "solve": {"end": 10},
-            "output": {"probes": {"surface": [0, 0.5, 0.5], "inside": [0.095, 0, 1]}, "fields": ["flux"]},
+            "output": {
+                "probes": {"surface": [0, 0.5, 0.5], "inside": [0.095, 0, 1]},
+                "fields": ["flux"],
+            },
         }
     )
     flow = 30 / (1 / 8 + 0.1 / 0.25 + 0.01 + 0.22 / 4 + 0.04)
     assert results["boundaries.in.heat_flow"] == pytest.approx(flow, rel=1e-9)
     assert results["probes.surface"] == pytest.approx(20 - flow / 8, rel=1e-9)
     assert results["probes.inside"] == pytest.approx(20 - flow * (1 / 8 + 0.095 / 0.25), rel=1e-9)
-    assert results.array("flux") == pytest.approx(np.broadcast_to([flow, 0, 0], (1, 1, 6, 3)), rel=1e-9)
+    assert results.array("flux") == pytest.approx(
+        np.broadcast_to([flow, 0, 0], (1, 1, 6, 3)), rel=1e-9
+    )
 
 
 def test_a_radiating_tip_reaches_the_nafems_value(run: Runner) -> None:
@@ -74,7 +88,11 @@ def test_a_radiating_tip_reaches_the_nafems_value(run: Runner) -> None:
             "initial": "300 K",
             "boundaries": [
                 {"faces": "x_min", "fixed": "1000 K"},
-                {"name": "tip", "faces": "x_max", "radiation": {"emissivity": 0.98, "ambient": "300 K"}},
+                {
+                    "name": "tip",
+                    "faces": "x_max",
+                    "radiation": {"emissivity": 0.98, "ambient": "300 K"},
+                },
             ],
             "solve": {"end": 20},
         }
@@ -92,7 +110,10 @@ def test_perfused_tissue_reaches_pennes_solution(run: Runner) -> None:
                 {"name": "skin", "faces": "x_min", "convection": {"h": 50, "ambient": 20}},
                 {"faces": "x_max", "fixed": 37},
             ],
-            "sources": [{"exchange": {"coefficient": 1996.4, "ambient": 37}}, {"power_density": 700}],
+            "sources": [
+                {"exchange": {"coefficient": 1996.4, "ambient": 37}},
+                {"power_density": 700},
+            ],
             "solve": {"end": 6},
         }
     )
@@ -129,7 +150,10 @@ def test_an_insulated_box_keeps_its_heat_in_single_precision(run: Runner, second
     results = run(
         {
             "grid": {"size": [0.008, 0.007, 0.005], "spacing": 0.001},
-            "geometry": [{"material": "copper"}, {"material": second, **box([0, 0, 0], [0.003, 1, 1])}],
+            "geometry": [
+                {"material": "copper"},
+                {"material": second, **box([0, 0, 0], [0.003, 1, 1])},
+            ],
             "initial": "300 + 1e4*x + 10*sin(900*y)",
             "solve": {"steps": 1_000_000},
             "compute": {"precision": "single"},
@@ -142,14 +166,20 @@ def test_an_insulated_box_keeps_its_heat_in_single_precision(run: Runner, second
 
 def test_the_manuals_cases_run(cpu: Runner) -> None:
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    cases = [text for page in pages for text in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)]
+    cases = [
+        text for page in pages for text in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)
+    ]
     assert cases
     for text in cases:
         assert abs(cpu(text)["energy.imbalance"]) < 1e-9
 
 
 def test_built_in_materials_are_as_the_manual_lists_them(cpu: Runner) -> None:
-    rows = re.findall(r"^\| `(\w+)`[^|]*\| ([\d.]+) \| ([\d.]+) \| ([\d.]+) \|", (ROOT / "docs/materials.md").read_text(), re.M)
+    rows = re.findall(
+        r"^\| `(\w+)`[^|]*\| ([\d.]+) \| ([\d.]+) \| ([\d.]+) \|",
+        (ROOT / "docs/materials.md").read_text(),
+        re.M,
+    )
     assert len(rows) >= 20
     for name, conductivity, density, specific_heat in rows:
         case = yaml.safe_load("{grid: {size: 1, cells: 1}, initial: 0, solve: {step: 1, steps: 1}}")

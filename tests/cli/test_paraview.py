@@ -16,7 +16,8 @@ times = list(reader.TimestepValues)
 reader.UpdatePipeline(times[-1])
 data = servermanager.Fetch(reader)
 hidden = sum(not data.IsCellVisible(cell) for cell in range(data.GetNumberOfCells()))
-print(json.dumps([times, reader.CellData["temperature"].GetRange(), data.GetNumberOfCells() - hidden]))
+span = reader.CellData["temperature"].GetRange()
+print(json.dumps([times, span, data.GetNumberOfCells() - hidden]))
 """
 
 
@@ -24,7 +25,9 @@ def test_paraview_opens_the_series(cpu: Runner) -> None:
     pvpython = os.environ.get("PVPYTHON") or shutil.which("pvpython")
     if not pvpython:
         pytest.skip("needs ParaView's pvpython, on the PATH or in PVPYTHON")
-    results = cpu(ROOT / "cases" / "heat_sink.yaml", "--set", "solve.end=1 s", "--set", "output.every=0.5")
+    results = cpu(
+        ROOT / "cases" / "heat_sink.yaml", "--set", "solve.end=1 s", "--set", "output.every=0.5"
+    )
     (cpu.folder / "read.py").write_text(SCRIPT)
     command = [pvpython, str(cpu.folder / "read.py"), str(results.path / "fields.pvd")]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout

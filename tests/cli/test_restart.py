@@ -15,7 +15,10 @@ def warming_block(precision: str = "double", end: float = 2) -> Case:
     return {
         "units": {"length": "mm", "temperature": "degC"},
         "grid": {"size": [30, 21, 17], "spacing": 1},
-        "geometry": [{"material": "copper", **box([0, 0, 0], [30, 21, 9])}, {"material": "steel", **box([0, 0, 9], [11, 21, 17])}],
+        "geometry": [
+            {"material": "copper", **box([0, 0, 0], [30, 21, 9])},
+            {"material": "steel", **box([0, 0, 9], [11, 21, 17])},
+        ],
         "initial": "20 + x/3",
         "boundaries": [{"name": "hot", "faces": "z_min", "fixed": "60 + 5*t"}],
         "solve": {"end": end},
@@ -27,7 +30,9 @@ def warming_block(precision: str = "double", end: float = 2) -> Case:
 
 @pytest.mark.parametrize("precision", ["double", "single"])
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_run_ends_as_an_undisturbed_one(run: Runner, stop: signal.Signals, precision: str) -> None:
+def test_a_stopped_run_ends_as_an_undisturbed_one(
+    run: Runner, stop: signal.Signals, precision: str
+) -> None:
     case = warming_block(precision, end=15)
     whole = run(case)
     stopped = Results(run.folder / "stopped")
@@ -45,7 +50,10 @@ def test_the_wall_limit_stops_with_a_checkpoint(run: Runner) -> None:
     stopped = Results(run.folder / "stopped")
     assert run.attempt(warming_block(), stopped.path, "--wall-limit", "1 ms").returncode == 3
     assert stopped["status"] == "stopped"
-    assert run(warming_block(), "--restart", out=stopped.path).contents() == run(warming_block()).contents()
+    assert (
+        run(warming_block(), "--restart", out=stopped.path).contents()
+        == run(warming_block()).contents()
+    )
 
 
 def test_a_finished_run_is_left_alone_or_extended(run: Runner) -> None:
@@ -68,7 +76,10 @@ def test_a_run_moves_between_devices(cpu: Runner, gpu: Runner, precision: str) -
     case = warming_block(precision)
     for first, second in ((cpu, gpu), (gpu, cpu)):
         whole = first(case)
-        assert second(case, "--restart", str(whole.checkpoints()[2])).field().tobytes() == whole.field().tobytes()
+        assert (
+            second(case, "--restart", str(whole.checkpoints()[2])).field().tobytes()
+            == whole.field().tobytes()
+        )
 
 
 def test_gathered_fields_and_latent_heat_survive_a_restart(run: Runner) -> None:
@@ -96,7 +107,10 @@ def test_a_damaged_checkpoint_is_passed_over(cpu: Runner, damage: str) -> None:
 def test_another_case_or_a_newer_format_is_refused(cpu: Runner) -> None:
     case = warming_block()
     out = cpu(case).path
-    for setting, named in (("boundaries[0].fixed=61", "boundaries"), ("grid.spacing=0.5", "30 x 21 x 17")):
+    for setting, named in (
+        ("boundaries[0].fixed=61", "boundaries"),
+        ("grid.spacing=0.5", "30 x 21 x 17"),
+    ):
         assert named in cpu.refusal(case, "--restart", "--set", setting, out=out)
     with h5py.File(Results(out).checkpoints()[-1], "r+") as file:
         file.attrs["format_version"] = 2
@@ -119,7 +133,9 @@ def test_only_our_own_files_are_replaced(cpu: Runner) -> None:
     assert "--overwrite" in cpu.refusal(case, out=results.path)
     from_checkpoint = case | {"initial": {"file": str(results.checkpoints()[-1])}}
     assert "the case reads" in cpu.refusal(from_checkpoint, "--overwrite", out=results.path)
-    assert cpu(from_checkpoint).table("history")["mean"][0] == pytest.approx(results["field.mean"], rel=1e-14)
+    assert cpu(from_checkpoint).table("history")["mean"][0] == pytest.approx(
+        results["field.mean"], rel=1e-14
+    )
     cpu(warming_block(end=0.25), "--overwrite", out=results.path)
     assert len(list(results.path.glob("fields/step*"))) == 2
     assert all(file.read_text() == "mine" for file in own)
@@ -134,8 +150,16 @@ def test_a_write_that_fails_ends_the_run_and_leaves_no_part_file(cpu: Runner) ->
 
 
 def test_a_value_that_overflows_stops_the_run(run: Runner, tmp_path: Path) -> None:
-    weights = dict.fromkeys(["x_minus", "x_plus", "y_minus", "y_plus", "z_minus", "z_plus", "center"], 1)
-    case = {"grid": {"cells": 5}, "stencil": weights, "initial": 1, "solve": {"steps": 1000}, "checkpoint": {"every_steps": 7}}
+    weights = dict.fromkeys(
+        ["x_minus", "x_plus", "y_minus", "y_plus", "z_minus", "z_plus", "center"], 1
+    )
+    case = {
+        "grid": {"cells": 5},
+        "stencil": weights,
+        "initial": 1,
+        "solve": {"steps": 1000},
+        "checkpoint": {"every_steps": 7},
+    }
     done = run.attempt(case, tmp_path / "out")
     assert (done.returncode, "cell (0, 0, 0)" in done.stderr) == (1, True), done.stderr
     assert np.isfinite(Results(tmp_path / "out").field()).all()

@@ -25,7 +25,9 @@ def check_kernels(run: Runner, case: Case, expected: np.ndarray, precision: str)
         fields.append(results.field())
         if "materials" in case:
             assert abs(results["energy.imbalance"]) < (1e-11 if precision == "double" else 1e-4)
-    np.testing.assert_allclose(fields[0], expected, atol=1e-13 if precision == "double" else 5e-6, rtol=0)
+    np.testing.assert_allclose(
+        fields[0], expected, atol=1e-13 if precision == "double" else 5e-6, rtol=0
+    )
     assert all(field.tobytes() == fields[0].tobytes() for field in fields)
 
 
@@ -36,7 +38,9 @@ def test_raw_stencil(run: Runner, shape: tuple[int, int, int], precision: str) -
     field = random.random(shape)
     weights = random.random(7) / 4
     periodic = "xyz"[sum(shape) % 3]
-    fixed = {side: random.random() for side in SIDES if side[0] != periodic and random.random() < 0.6}
+    fixed = {
+        side: random.random() for side in SIDES if side[0] != periodic and random.random() < 0.6
+    }
     names = ["x_minus", "x_plus", "y_minus", "y_plus", "z_minus", "z_plus", "center"]
     weights /= max(weights.sum(), 1)
     case = {
@@ -51,7 +55,9 @@ def test_raw_stencil(run: Runner, shape: tuple[int, int, int], precision: str) -
         total = weights[6] * field
         for index, side in enumerate(SIDES):
             other, at_face = beside(field, index, side[0] == periodic)
-            total += weights[index] * np.where(at_face, 2 * fixed[side] - field if side in fixed else field, other)
+            total += weights[index] * np.where(
+                at_face, 2 * fixed[side] - field if side in fixed else field, other
+            )
         field = total
     check_kernels(run, case, field, precision)
 
@@ -62,20 +68,32 @@ def test_raw_stencil(run: Runner, shape: tuple[int, int, int], precision: str) -
 def test_materials(run: Runner, shape: tuple[int, int, int], count: int, precision: str) -> None:
     random = np.random.default_rng(sum(shape))
     field = random.random(shape)
-    labels = np.ones(shape, np.uint8) if count == 1 else random.integers(0, count + 1, shape, np.uint8)
+    labels = (
+        np.ones(shape, np.uint8) if count == 1 else random.integers(0, count + 1, shape, np.uint8)
+    )
     labels[0, 0, 0] = labels[-1, -1, -1] = 1
     conductivity = 0.5 + random.random((count + 1, 3))
     capacity = 1 + random.random(count + 1)
     spacing, step = [0.9, 1.1, 1.3], 0.05
     # By face: h, ambient and flux. The first is fixed, and the last one's flux rises in time.
-    laws = {"x_min": (np.inf, 0.7, 0), "x_max": (0.8, 0.2, 0.1), "z_max": (0, 0, 0.3), "void": (0.4, 0.9, 0)}
+    laws = {
+        "x_min": (np.inf, 0.7, 0),
+        "x_max": (0.8, 0.2, 0.1),
+        "z_max": (0, 0, 0.3),
+        "void": (0.4, 0.9, 0),
+    }
     case = {
         "grid": {"spacing": spacing, "periodic": ["y"]},
         "materials": {
             f"m{i}": {"conductivity": conductivity[i].tolist(), "heat_capacity": float(capacity[i])}
             for i in range(1, count + 1)
         },
-        "geometry": [{"image": run.save("labels", labels) | {"labels": {0: "void"} | {i: f"m{i}" for i in range(1, count + 1)}}}],
+        "geometry": [
+            {
+                "image": run.save("labels", labels)
+                | {"labels": {0: "void"} | {i: f"m{i}" for i in range(1, count + 1)}}
+            }
+        ],
         "initial": run.save("start", field),
         "boundaries": [
             {"faces": ["void", "x_min"], "convection": {"h": 0.4, "ambient": 0.9}},
@@ -101,7 +119,11 @@ def test_materials(run: Runner, shape: tuple[int, int, int], count: int, precisi
             for where, name in ((other_label == 0, "void"), (at_face, side)):
                 h, ambient, given = laws.get(name, (0, 0, 0))
                 given *= (number + 0.5) * step if name == "z_max" else 1
-                through = (ambient - field) / half if np.isinf(h) else (given + h * (ambient - field)) / (1 + h * half)
+                through = (
+                    (ambient - field) / half
+                    if np.isinf(h)
+                    else (given + h * (ambient - field)) / (1 + h * half)
+                )
                 flux = np.where(where, through, flux)
             heat = heat + flux / width
         field = field + step * heat / capacity[labels]
@@ -123,10 +145,18 @@ def test_both_devices_give_the_same_bits_for_nonlinear_materials(
     }
     labels = random.choice(np.arange(3, dtype=np.uint8), cells[::-1], p=[0.05, 0.9, 0.05])
     case = {
-        "grid": {name: {"edges": [0, n], "cells": [n], "growth": [1.005]} for name, n in zip("xyz", cells, strict=True)}
+        "grid": {
+            name: {"edges": [0, n], "cells": [n], "growth": [1.005]}
+            for name, n in zip("xyz", cells, strict=True)
+        }
         | {"periodic": ["x", "z"]},
-        "materials": {"a": melting, "b": {"conductivity": [1, {"table": [[0, 1], [1, 0.5]]}, 2], "heat_capacity": 2}},
-        "geometry": [{"image": cpu.save("labels", labels) | {"labels": {0: "void", 1: "a", 2: "b"}}}],
+        "materials": {
+            "a": melting,
+            "b": {"conductivity": [1, {"table": [[0, 1], [1, 0.5]]}, 2], "heat_capacity": 2},
+        },
+        "geometry": [
+            {"image": cpu.save("labels", labels) | {"labels": {0: "void", 1: "a", 2: "b"}}}
+        ],
         "contacts": [{"between": ["a", "b"], "resistance": 0.3}],
         "initial": cpu.save("start", random.random(cells[::-1])),
         "sources": [{"region": "a", "power_density": 0.1}],

@@ -19,7 +19,8 @@ std::vector<T> random_cells(const Layout& layout, unsigned seed, double scale = 
     random.discard(2);
     for (int y = 0; y < layout.cells[1]; ++y) {
       for (int x = 0; x < layout.cells[0]; ++x) {
-        values[layout.index({x, y, z})] = static_cast<T>(scale * static_cast<double>(random()) / 0x1p31);
+        values[layout.index({x, y, z})] =
+            static_cast<T>(scale * static_cast<double>(random()) / 0x1p31);
       }
     }
   }

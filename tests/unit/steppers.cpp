@@ -13,7 +13,7 @@ namespace fdsolve {
 namespace {
 
 const std::vector<Cell> awkward_sizes{
-    {1, 1, 1},   {2, 2, 2},   {1, 1, 300},   {1, 301, 1},  {1031, 1, 1}, {3, 2, 5},   {7, 11, 13},
+    {1, 1, 1},   {2, 2, 2},   {1, 1, 300},   {1, 301, 1},  {1031, 1, 1}, {3, 2, 5},    {7, 11, 13},
     {5, 263, 3}, {64, 64, 9}, {131, 37, 41}, {66, 130, 2}, {257, 19, 7}, {128, 96, 20}};
 
 template <class Visit>
@@ -42,7 +42,8 @@ class Trial {
       inflows_[step + 1] = inflows_[step];
       for_each_cell(layout, [&](const Cell& cell) {
         Real inflow = 0;
-        next[layout.index(cell)] = host.rule(step, std::array{gather_site(layout, after_[step].data(), kinds, cell)}, inflow)[0];
+        next[layout.index(cell)] = host.rule(
+            step, std::array{gather_site(layout, after_[step].data(), kinds, cell)}, inflow)[0];
         inflows_[step + 1] += inflow;
       });
       after_.push_back(next);
@@ -60,7 +61,8 @@ class Trial {
       wrong += result[layout.index(cell)] != after_[steps][layout.index(cell)] ? 1 : 0;
     });
     CHECK(wrong == 0);
-    CHECK(inflow.collect() == doctest::Approx(inflows_[steps]).epsilon(50 * std::numeric_limits<Real>::epsilon() + 1e-11));
+    CHECK(inflow.collect() == doctest::Approx(inflows_[steps])
+                                  .epsilon(50 * std::numeric_limits<Real>::epsilon() + 1e-11));
   }
 
   Layout layout;
@@ -83,12 +85,14 @@ TEST_CASE_TEMPLATE("every kernel gives the bits of a plain loop", Rule, RULES) {
     for (const Cell& cells : awkward_sizes) {
       for (const unsigned seed : seeds) {
         const Trial<Rule> trial(device, cells, seed);
-        for (const Kernel kernel : {Kernel::tiled, Kernel::texture, Kernel::fused, Kernel::automatic}) {
+        for (const Kernel kernel :
+             {Kernel::tiled, Kernel::texture, Kernel::fused, Kernel::automatic}) {
           if (!why_unfit(device, kernel, trial.layout).empty()) continue;
           CAPTURE(static_cast<int>(kernel));
           const auto stepper = make_stepper<Rule>(device, kernel, trial.layout, random_kinds);
           std::set<int> depths;
-          for (const int remaining : {1, 2, 3, 4, 5, 6, 7, 8, 1000}) depths.insert(stepper->depth(remaining));
+          for (const int remaining : {1, 2, 3, 4, 5, 6, 7, 8, 1000})
+            depths.insert(stepper->depth(remaining));
           for (const int depth : depths) trial.check(*stepper, depth);
         }
       }
@@ -107,10 +111,13 @@ TEST_CASE_TEMPLATE("every form of the fused GPU kernel gives those bits", Rule, 
         if (!seen.emplace(choice.form, choice.plan.cluster_size).second) continue;
         const int half = divide_up(cells[2], 2);
         // As planned; one run; and a long run followed by runs of two planes.
-        for (const cuda::Runs runs : {choice.plan.runs, {1, cells[2], 0, 0}, {1, half, divide_up(cells[2] - half, 2), 2}}) {
+        for (const cuda::Runs runs :
+             {choice.plan.runs, {1, cells[2], 0, 0}, {1, half, divide_up(cells[2] - half, 2), 2}}) {
           choice.plan.runs = runs;
-          INFO(fmt::format("form {}, cluster {}, {} runs", choice.form, choice.plan.cluster_size, runs.count()));
-          trial.check(*cuda::make_fused_stepper<Rule>(trial.layout, {choice}, false), choice.shape.depth);
+          INFO(fmt::format("form {}, cluster {}, {} runs", choice.form, choice.plan.cluster_size,
+                           runs.count()));
+          trial.check(*cuda::make_fused_stepper<Rule>(trial.layout, {choice}, false),
+                      choice.shape.depth);
         }
       }
     }
@@ -119,7 +126,8 @@ TEST_CASE_TEMPLATE("every form of the fused GPU kernel gives those bits", Rule, 
 
 TEST_CASE("the texture kernel refuses a grid past the card's limits") {
   if (!has_gpu()) return;
-  const std::string why = why_unfit(Device::cuda, Kernel::texture, Layout::padded({100000, 2, 2}, {}));
+  const std::string why =
+      why_unfit(Device::cuda, Kernel::texture, Layout::padded({100000, 2, 2}, {}));
   CHECK(why.find("100000") != std::string::npos);
 }
 #endif

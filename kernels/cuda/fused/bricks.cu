@@ -25,7 +25,8 @@ struct BrickPlan {
 
 template <class Rule>
 std::size_t shared_bytes(const BrickPlan& plan) {
-  return (2 * sizeof(typename Rule::Real) + (Rule::reads_kinds ? 1 : 0)) * plan.columns() * plan.window[2];
+  return (2 * sizeof(typename Rule::Real) + (Rule::reads_kinds ? 1 : 0)) * plan.columns() *
+         plan.window[2];
 }
 
 /// The cut into one wave of bricks that has the least work, if any fits.
@@ -39,7 +40,9 @@ std::optional<BrickPlan> plan_bricks(const Layout& layout, int depth) {
       for (int axis = 0; axis < 3; ++axis) {
         plan.size[axis] = divide_up(layout.cells[axis], plan.counts[axis]);
         plan.counts[axis] = divide_up(layout.cells[axis], plan.size[axis]);
-        plan.window[axis] = plan.size[axis] + depth * (layout.periodic[axis] ? 2 : std::min(plan.counts[axis] - 1, 2));
+        plan.window[axis] =
+            plan.size[axis] +
+            depth * (layout.periodic[axis] ? 2 : std::min(plan.counts[axis] - 1, 2));
       }
       const bool fits = Index{plan.window[0]} * plan.window[1] <= most_threads &&
                         std::cmp_less_equal(shared_bytes<Rule>(plan), shared_memory_room());
@@ -70,8 +73,11 @@ struct ColumnRule {
   const Rule& rule;
   int step;
 
-  FD_DEVICE ColumnRule(const Rule& its_rule, int its_step, unsigned /*faces*/) : rule(its_rule), step(its_step) {}
-  FD_DEVICE Real operator()(const Site<Real>& site, Real& inflow) const { return rule(step, std::array{site}, inflow)[0]; }
+  FD_DEVICE ColumnRule(const Rule& its_rule, int its_step, unsigned /*faces*/)
+      : rule(its_rule), step(its_step) {}
+  FD_DEVICE Real operator()(const Site<Real>& site, Real& inflow) const {
+    return rule(step, std::array{site}, inflow)[0];
+  }
 };
 
 /// Most warps have a column at some face. So all take ghosts, which away from faces change nothing.
@@ -84,7 +90,8 @@ struct ColumnRule<UniformRule<Real>, Real> {
   std::array<Ghost, 4> ghosts;
   Real loss = 0;
 
-  FD_DEVICE ColumnRule(const UniformRule<Real>& its_rule, int its_step, unsigned faces) : rule(its_rule), step(its_step) {
+  FD_DEVICE ColumnRule(const UniformRule<Real>& its_rule, int its_step, unsigned faces)
+      : rule(its_rule), step(its_step) {
 #pragma unroll
     for (int side = 0; side < 4; ++side) {
       ghosts[side] = has_side(faces, side) ? rule.ghost(step, side) : Ghost{1, 0};
@@ -94,7 +101,8 @@ struct ColumnRule<UniformRule<Real>, Real> {
 
   FD_DEVICE Real operator()(Site<Real> site, Real& inflow) const {
 #pragma unroll
-    for (int side = 0; side < 4; ++side) site.values.beside[side] = ghosts[side].of(site.values.beside[side]);
+    for (int side = 0; side < 4; ++side)
+      site.values.beside[side] = ghosts[side].of(site.values.beside[side]);
     inflow = -loss * site.values.centre;
     site.faces &= 0x30;
     return rule(step, std::array{site}, inflow)[0];
@@ -103,8 +111,8 @@ struct ColumnRule<UniformRule<Real>, Real> {
 
 template <class Rule, class Real = typename Rule::Real>
 __global__ void __launch_bounds__(most_threads)
-    brick_steps(const __grid_constant__ BrickPlan plan, const __grid_constant__ Rule rule, int steps,
-                const Real* from, Real* to, Sum* inflows) {
+    brick_steps(const __grid_constant__ BrickPlan plan, const __grid_constant__ Rule rule,
+                int steps, const Real* from, Real* to, Sum* inflows) {
   extern __shared__ double brick_memory[];
   const Layout& layout = plan.layout;
   const Box window = brick_with_halo(plan, steps);
@@ -127,7 +135,8 @@ __global__ void __launch_bounds__(most_threads)
 #pragma unroll 8
     for (int z = 0; z < window.size(2); ++z) {
       before[z * plane] = from[column + source * layout.plane()];
-      if constexpr (Rule::reads_kinds) kinds[z * plane] = rule.kinds[column + source * layout.plane()];
+      if constexpr (Rule::reads_kinds)
+        kinds[z * plane] = rule.kinds[column + source * layout.plane()];
       source = source + 1 == layout.cells[2] ? 0 : source + 1;
     }
   }
@@ -141,7 +150,8 @@ __global__ void __launch_bounds__(most_threads)
     if (needed.contains({x, y, needed.low[2]})) {
       const ColumnRule<Rule> column_rule(rule, step, faces);
       const auto around = [&](const auto* own, auto below, auto centre, auto above) {
-        return Neighbourhood<decltype(centre)>{centre, {own[beside[0]], own[beside[1]], own[beside[2]], own[beside[3]], below, above}};
+        return Neighbourhood<decltype(centre)>{
+            centre, {own[beside[0]], own[beside[1]], own[beside[2]], own[beside[3]], below, above}};
       };
       int at = (needed.low[2] - window.low[2]) * plane;
       Real below = before[layout.outside(2, needed.low[2] - 1) ? at : at - plane];
@@ -151,8 +161,10 @@ __global__ void __launch_bounds__(most_threads)
         const int up = has_side(z_faces, 5) ? at : at + plane;
         Site<Real> site{{}, 0, z_faces, around(before + at, below, centre, before[up]), {}};
         if constexpr (Rule::reads_kinds) {
-          if (rule.heat.cell_gain != nullptr) site.index = column + layout.fold(2, z) * layout.plane();
-          site.kinds = around(kinds + at, kinds[has_side(z_faces, 4) ? at : at - plane], kinds[at], kinds[up]);
+          if (rule.heat.cell_gain != nullptr)
+            site.index = column + layout.fold(2, z) * layout.plane();
+          site.kinds = around(kinds + at, kinds[has_side(z_faces, 4) ? at : at - plane], kinds[at],
+                              kinds[up]);
         }
         Real heat = 0;
         after[at] = column_rule(site, heat);
@@ -172,7 +184,8 @@ __global__ void __launch_bounds__(most_threads)
     after = done;
   }
   if (is_owned) {
-    for (int z = owned.low[2]; z < owned.high[2]; ++z) to[column + z * layout.plane()] = before[(z - window.low[2]) * plane];
+    for (int z = owned.low[2]; z < owned.high[2]; ++z)
+      to[column + z * layout.plane()] = before[(z - window.low[2]) * plane];
   }
   add_to_block_slot(inflow, inflows);
 }
@@ -185,11 +198,14 @@ class BrickStepper final : public Stepper<Rule> {
   }
 
   Kernel kernel() const override { return Kernel::fused; }
-  int depth(Index remaining) const override { return static_cast<int>(std::min<Index>(remaining, depth_)); }
+  int depth(Index remaining) const override {
+    return static_cast<int>(std::min<Index>(remaining, depth_));
+  }
 
   void pass(const Rule& rule, int steps, const Real* from, Real* to, Tally& inflow) override {
     launch(brick_steps<Rule>,
-           {plan_.counts[0], round_up(plan_.columns(), warp_size), shared_bytes<Rule>(plan_), plan_.counts[1], plan_.counts[2], 1, true},
+           {plan_.counts[0], round_up(plan_.columns(), warp_size), shared_bytes<Rule>(plan_),
+            plan_.counts[1], plan_.counts[2], 1, true},
            plan_, rule, steps, from, to, inflow.slots());
   }
 
@@ -203,15 +219,16 @@ class BrickStepper final : public Stepper<Rule> {
 template <class Rule>
 std::unique_ptr<Stepper<Rule>> make_brick_stepper(const Layout& layout) {
   // Each depth with the most work for which the launches that it saves pay for its halo.
-  for (const auto& [depth, most_work] : {std::pair{8, 4000}, {4, 12000}, {3, 12000}}) {
-    const std::optional<BrickPlan> plan = plan_bricks<Rule>(layout, getenv("FD_BRICK") ? atoi(getenv("FD_BRICK")) : depth);
-    if (plan && getenv("FD_BRICK")) return std::make_unique<BrickStepper<Rule>>(*plan, atoi(getenv("FD_BRICK")));
-    if (plan && plan->work() <= most_work) return std::make_unique<BrickStepper<Rule>>(*plan, depth);
+  for (const auto& [depth, most_work] : {std::pair{8, 4000}, {4, 12000}}) {
+    const std::optional<BrickPlan> plan = plan_bricks<Rule>(layout, depth);
+    if (plan && plan->work() <= most_work)
+      return std::make_unique<BrickStepper<Rule>>(*plan, depth);
   }
   return nullptr;
 }
 
-#define FD_INSTANTIATE(Rule) template std::unique_ptr<Stepper<Rule>> make_brick_stepper(const Layout&);
+#define FD_INSTANTIATE(Rule) \
+  template std::unique_ptr<Stepper<Rule>> make_brick_stepper(const Layout&);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 
 }  // namespace fdsolve::cuda

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/cuda/fused/pair_table.cuh"
 #include "kernels/cuda/fused/seat.cuh"
+#include "kernels/cuda/pair_table.cuh"
 
 namespace fdsolve::cuda {
 
@@ -32,7 +32,7 @@ class CompositeMarch {
 
  public:
   FD_DEVICE CompositeMarch(const FusedPlan& plan, const Rule& rule, Seat& seat)
-      : plan_(plan), rule_(rule), seat_(seat), table_(Seat::spare_memory(), rule) {
+      : plan_(plan), rule_(rule), seat_(seat), table_(Seat::spare_memory(), rule, rule.kind_count) {
     const Layout& layout = plan.layout;
     const int column = static_cast<int>(seat.offset % layout.pitch);
     const int lane = static_cast<int>(threadIdx.x) % shape.lanes_x;
@@ -67,8 +67,12 @@ class CompositeMarch {
   static constexpr unsigned west_flag = 1U << 8;
   static constexpr unsigned east_flag = 1U << 9;
 
-  FD_DEVICE static unsigned kind_in(unsigned word, int i) { return __byte_perm(word, 0, 0x4440 + i); }
-  FD_DEVICE Coefficients& at_level(int t, int turn) { return coefficients_[(turn + depth - t) % depth]; }
+  FD_DEVICE static unsigned kind_in(unsigned word, int i) {
+    return __byte_perm(word, 0, 0x4440 + i);
+  }
+  FD_DEVICE Coefficients& at_level(int t, int turn) {
+    return coefficients_[(turn + depth - t) % depth];
+  }
 
   FD_DEVICE void advance(int z, int turn) {
     Patch patch;
@@ -91,7 +95,9 @@ class CompositeMarch {
     seat_.request();
   }
 
-  FD_DEVICE const Kind* next_kinds() const { return rule_.kinds + Index{next_plane_} * plan_.plane_size; }
+  FD_DEVICE const Kind* next_kinds() const {
+    return rule_.kinds + Index{next_plane_} * plan_.plane_size;
+  }
 
   FD_DEVICE void load_kinds(int z) {
     const unsigned wanted = z < plan_.plane_limit && !seat_.is_ragged() ? inside_ : 0;
@@ -135,14 +141,19 @@ class CompositeMarch {
       const unsigned own = here[j + 1];
       plane.kinds[j] = own;
       // Sets the top bit of every byte that is a heated kind, and of all from 128 on.
-      heated |= own | ((own & 0x7f7f7f7fU) + (128 - std::min(rule_.heat.first_heated, 128)) * 0x01010101U);
+      heated |= own | ((own & 0x7f7f7f7fU) +
+                       (128 - std::min(rule_.heat.first_heated, 128)) * 0x01010101U);
       // Beyond the tile's ends, where a shuffle returns the thread's own word, nothing conducts.
-      const unsigned west = __byte_perm(Seat::from_west(own), 0, (inside_ & west_flag) != 0 ? 0x443f + width : 0x4444);
-      const unsigned east = __byte_perm(Seat::from_east(own), 0, (inside_ & east_flag) != 0 ? 0x4440 : 0x4444);
+      const unsigned west = __byte_perm(Seat::from_west(own), 0,
+                                        (inside_ & west_flag) != 0 ? 0x443f + width : 0x4444);
+      const unsigned east =
+          __byte_perm(Seat::from_east(own), 0, (inside_ & east_flag) != 0 ? 0x4440 : 0x4444);
 #pragma unroll
       for (int i = 0; i < width; ++i) {
         const unsigned kind = kind_in(own, i);
-        const auto conductance = [&](int axis, unsigned other) { return table_.conductance(axis, kind, other); };
+        const auto conductance = [&](int axis, unsigned other) {
+          return table_.conductance(axis, kind, other);
+        };
         if (i == 0) plane.west[j][0] = conductance(0, west);
         plane.west[j][i + 1] = conductance(0, i + 1 < width ? kind_in(own, i + 1) : east);
         if (j == 0) plane.south[0].at[i] = conductance(1, kind_in(here[0], i));
@@ -167,7 +178,8 @@ class CompositeMarch {
       for (int j = 0; j < rows; ++j) {
 #pragma unroll
         for (int i = 0; i < width; ++i) {
-          heat[j].at[i] = by_kind(t, kind_in(at_level(t, turn).kinds[j], i), 0, newest_[t][j].at[i]);
+          heat[j].at[i] =
+              by_kind(t, kind_in(at_level(t, turn).kinds[j], i), 0, newest_[t][j].at[i]);
         }
       }
       if (rule_.heat.cell_gain != nullptr) add_cell_gain(plane, heat);
@@ -206,11 +218,10 @@ class CompositeMarch {
       const Real east = Seat::from_east(own[0]);
 #pragma unroll
       for (int i = 0; i < width; ++i) {
-        const Neighbourhood<Real> values{
-            own[i],
-            {i > 0 ? own[std::max(i - 1, 0)] : west,
-             i + 1 < width ? own[std::min(i + 1, width - 1)] : east, south.at[i], north.at[i], 0,
-             above[j].at[i]}};
+        const Neighbourhood<Real> values{own[i],
+                                         {i > 0 ? own[std::max(i - 1, 0)] : west,
+                                          i + 1 < width ? own[std::min(i + 1, width - 1)] : east,
+                                          south.at[i], north.at[i], 0, above[j].at[i]}};
         next[j].at[i] = Rule::finish(begun_[t][j].at[i], values,
                                      {c.west[j][i], c.west[j][i + 1], c.south[j].at[i],
                                       c.south[j + 1].at[i], 0, c.above[j].at[i]},

@@ -24,11 +24,6 @@ struct FusedShape {
   FD_INLINE constexpr int shared_bytes() const { return 16 * (staged_packs() + 2 * rim_packs()); }
 };
 
-/// The composite rule's table in shared memory is [axis][kind][kind], and then a rate by kind. With
-/// this stride the pairs of any four kinds in a row are in different banks.
-FD_INLINE constexpr int pair_table_stride(int kinds) { return round_up(kinds + 12, 16) - 12; }
-constexpr int pair_table_values(int kinds) { return kinds * (3 * pair_table_stride(kinds) + 1); }
-
 /// Overlapping tiles along one axis. Each step spoils one more cell at a tile's ends, except
 /// where the end is a face of the grid.
 struct Tiling {
@@ -45,8 +40,8 @@ struct Tiling {
         size(tile_size),
         halo(halo_size),
         lead(layout.periodic[axis] ? round_up(halo, patch) : 0),
-        count(std::max(1, divide_up(cells + lead - (layout.periodic[axis] ? 1 : 2) * halo,
-                                    stride()))) {}
+        count(std::max(
+            1, divide_up(cells + lead - (layout.periodic[axis] ? 1 : 2) * halo, stride()))) {}
 
   /// Makes the upper face fall between two patches of `patch` cells. If the faces cannot share a
   /// tile there are two, and each must keep `halo` cells from the other's face.
@@ -112,14 +107,15 @@ struct FusedPlan {
         tile_rows < 2 * shape.depth + round_up(shape.depth, shape.rows)) {
       return std::nullopt;
     }
-    FusedPlan plan{layout,
-                   static_cast<unsigned>(layout.plane()),
-                   layout.periodic[2] ? -(1 << 30) : 0,
-                   layout.periodic[2] ? 1 << 30 : layout.cells[2],
-                   Tiling(layout, 0, shape.lanes_x * width, round_up(shape.depth, width / 2), width),
-                   Tiling(layout, 1, tile_rows, shape.depth, shape.rows),
-                   cluster_size,
-                   {1, layout.cells[2], 0, 0}};
+    FusedPlan plan{
+        layout,
+        static_cast<unsigned>(layout.plane()),
+        layout.periodic[2] ? -(1 << 30) : 0,
+        layout.periodic[2] ? 1 << 30 : layout.cells[2],
+        Tiling(layout, 0, shape.lanes_x * width, round_up(shape.depth, width / 2), width),
+        Tiling(layout, 1, tile_rows, shape.depth, shape.rows),
+        cluster_size,
+        {1, layout.cells[2], 0, 0}};
     if (!layout.periodic[1] && !plan.y.align_upper_face(shape.rows)) return std::nullopt;
     return plan.y.count * cluster_size <= most_blocks_across ? std::optional(plan) : std::nullopt;
   }

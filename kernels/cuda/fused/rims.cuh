@@ -62,10 +62,12 @@ class FusedRims {
 
   /// A patch at a face has nobody beyond it, and shows itself a ghost row in a spare slot.
   FD_DEVICE void use_own_north() {
-    north_ = own_ + (shape.threads() + shape.lanes_x - threadIdx.x / shape.lanes_x * shape.lanes_x) * slot;
+    north_ = own_ +
+             (shape.threads() + shape.lanes_x - threadIdx.x / shape.lanes_x * shape.lanes_x) * slot;
   }
   FD_DEVICE void show_ghost(int level, bool is_north, const Row& ghost) const {
-    ptx::store(turn_offset() + (is_north ? north_ + from_north(level) : own_ + from_south(level)), ghost);
+    ptx::store(turn_offset() + (is_north ? north_ + from_north(level) : own_ + from_south(level)),
+               ghost);
   }
 
   /// Whether this thread has to call `receive` before each exchange.
@@ -90,7 +92,9 @@ class FusedRims {
 
  private:
   FD_DEVICE static int from_south(int level) { return 2 * level * shape.rim_slots() * slot; }
-  FD_DEVICE static int from_north(int level) { return from_south(level) + shape.rim_slots() * slot; }
+  FD_DEVICE static int from_north(int level) {
+    return from_south(level) + shape.rim_slots() * slot;
+  }
   FD_DEVICE int turn_offset() const { return (turn_ & 1) * set_bytes; }
 
   template <bool North, class Patches>

@@ -24,12 +24,13 @@ class FusedSeat {
   unsigned offset;
 
   FD_DEVICE FusedSeat(const FusedPlan& plan, const Real* from, Real* to)
-      : rims(shared_memory() + shape.staged_packs() * slot, static_cast<int>(blockIdx.y) % plan.cluster_size,
-             plan.cluster_size),
+      : rims(shared_memory() + shape.staged_packs() * slot,
+             static_cast<int>(blockIdx.y) % plan.cluster_size, plan.cluster_size),
         tile_x(static_cast<int>(blockIdx.x)),
         tile_y(static_cast<int>(blockIdx.y) / plan.cluster_size),
         first_plane(plan.runs.start(static_cast<int>(blockIdx.z))),
-        end_plane(std::min(plan.runs.start(static_cast<int>(blockIdx.z) + 1), plan.layout.cells[2])),
+        end_plane(
+            std::min(plan.runs.start(static_cast<int>(blockIdx.z) + 1), plan.layout.cells[2])),
         plan_(plan),
         from_(from),
         to_(to) {
@@ -42,7 +43,8 @@ class FusedSeat {
 
     const int column = layout.fold(0, x);
     const int row = layout.outside(1, y) ? 0 : layout.fold(1, y);
-    const bool ragged_x = layout.periodic[0] && (column % width != 0 || column + width > layout.cells[0]);
+    const bool ragged_x =
+        layout.periodic[0] && (column % width != 0 || column + width > layout.cells[0]);
     flags_ = ragged_x || row + rows > layout.cells[1] ? 0 : regular_flag;
     offset = row * layout.pitch + (layout.periodic[0] ? column : column / width * width);
 
@@ -52,7 +54,10 @@ class FusedSeat {
     }
     const bool lower = owns_column(0);
     const bool upper = has_halves ? owns_column(width / 2) : lower;
-    const unsigned store = lower && upper ? whole_flag : lower ? lower_flag : upper ? upper_flag : 0;
+    const unsigned store = lower && upper ? whole_flag
+                           : lower        ? lower_flag
+                           : upper        ? upper_flag
+                                          : 0;
 #pragma unroll
     for (int j = 0; j < rows; ++j) {
       if (plan.y.owns(tile_y, y + j)) flags_ |= (row_flag | store) << j;
@@ -70,7 +75,9 @@ class FusedSeat {
 
   /// The planes that arrive, in order: those that the stored ones depend on, and then as many
   /// more as it takes to flush the last step. Those past the z_max face hold old numbers.
-  FD_DEVICE int first_arrival() const { return std::max(first_plane - shape.depth, plan_.lowest_plane); }
+  FD_DEVICE int first_arrival() const {
+    return std::max(first_plane - shape.depth, plan_.lowest_plane);
+  }
   FD_DEVICE int end_arrival() const { return end_plane + shape.depth; }
 
   FD_DEVICE void start_loading() {
@@ -95,7 +102,9 @@ class FusedSeat {
   FD_DEVICE void replace_arrived(int j, const Row& row) const { ptx::store(staged(j), row); }
 
   /// Makes a row arrive with the next plane, which must be past the last that is loaded.
-  FD_DEVICE void keep(int j, const Row& row) const { ptx::store(staged(j) - stage_ + next_stage(), row); }
+  FD_DEVICE void keep(int j, const Row& row) const {
+    ptx::store(staged(j) - stage_ + next_stage(), row);
+  }
 
   /// Whether a thread must call `do_chores` once a plane, after `arrived` and before the exchange.
   FD_DEVICE bool has_chores() const { return is_ragged() || rims.is_receiver(); }
@@ -167,9 +176,13 @@ class FusedSeat {
     return ptx::shared_address(fused_memory);
   }
 
-  FD_DEVICE ptx::Address staged(int j) const { return staging_ + stage_ + j * shape.threads() * slot; }
+  FD_DEVICE ptx::Address staged(int j) const {
+    return staging_ + stage_ + j * shape.threads() * slot;
+  }
 
-  FD_DEVICE int next_stage() const { return stage_ == (shape.stages - 1) * stage_bytes ? 0 : stage_ + stage_bytes; }
+  FD_DEVICE int next_stage() const {
+    return stage_ == (shape.stages - 1) * stage_bytes ? 0 : stage_ + stage_bytes;
+  }
 
   template <class T>
   FD_DEVICE T* in_row(T* plane, int j) const {

@@ -4,7 +4,7 @@
 
 #include "kernels/cuda/fused/choices.hpp"
 #include "kernels/cuda/fused/forms.hpp"
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/pair_table.cuh"
 #include "kernels/cuda/stepper.hpp"
 
 namespace fdsolve::cuda {
@@ -27,9 +27,11 @@ double memory_time(const Layout& layout) {
 template <class Rule>
 double predict(const FusedChoice& choice) {
   const FusedPlan& plan = choice.plan;
-  const int lead_in = choice.shape.depth * (plan.runs.count() > 1 || plan.layout.periodic[2] ? 2 : 1);
+  const int lead_in =
+      choice.shape.depth * (plan.runs.count() > 1 || plan.layout.periodic[2] ? 2 : 1);
   const auto duration = [&](int planes) {
-    const double plane_time = tuning<Rule>[choice.form].plane_time + (plan.cluster_size > 1 ? link_time : 0);
+    const double plane_time =
+        tuning<Rule>[choice.form].plane_time + (plan.cluster_size > 1 ? link_time : 0);
     return (planes + lead_in) * plane_time + block_start_time;
   };
   const Index places = choice.resident_clusters;
@@ -47,14 +49,23 @@ double predict(const FusedChoice& choice) {
     end += (rounds + 0.5) * short_time;
   }
   // Tiles at faces are slower than the rest, which the last runs cannot even out.
-  end += unevenness * (short_ones > 0 ? std::max(short_time, long_time - short_time * static_cast<double>(short_ones) / static_cast<double>(places)) : long_time);
+  end += unevenness *
+         (short_ones > 0
+              ? std::max(short_time, long_time - short_time * static_cast<double>(short_ones) /
+                                                     static_cast<double>(places))
+              : long_time);
   return launch_time + std::max(end, memory_time<Rule>(plan.layout));
 }
 
 LaunchShape launch_shape(const FusedChoice& choice) {
   const FusedPlan& plan = choice.plan;
-  return {plan.x.count, choice.shape.threads(), static_cast<std::size_t>(choice.shared_bytes), plan.y.count * plan.cluster_size,
-          plan.runs.count(), plan.cluster_size, true};
+  return {plan.x.count,
+          choice.shape.threads(),
+          static_cast<std::size_t>(choice.shared_bytes),
+          plan.y.count * plan.cluster_size,
+          plan.runs.count(),
+          plan.cluster_size,
+          true};
 }
 
 template <class Kernel>
@@ -81,15 +92,18 @@ void add_runs(const FusedChoice& whole, std::vector<FusedChoice>& choices) {
     cut.plan.runs = runs;
     cut.pass_time = predict<Rule>(cut);
   };
-  const Index most_runs = std::min<Index>(planes, 8 + 4 * whole.resident_clusters / whole.plan.tiles());
+  const Index most_runs =
+      std::min<Index>(planes, 8 + 4 * whole.resident_clusters / whole.plan.tiles());
   for (int count = 1; count <= most_runs; ++count) {
     const int length = divide_up(planes, count);
     if (divide_up(planes, length) != count) continue;
     consider({count, length, 0, 0});
     for (int short_count = 1; short_count <= 3 && count <= 12; ++short_count) {
-      for (int short_planes = 8; short_planes * (short_count + 2 * count) <= planes; short_planes += 2 + short_planes / 6) {
+      for (int short_planes = 8; short_planes * (short_count + 2 * count) <= planes;
+           short_planes += 2 + short_planes / 6) {
         const int long_planes = divide_up(planes - short_count * short_planes, count);
-        if (count * long_planes + (short_count - 1) * short_planes < planes) consider({count, long_planes, short_count, short_planes});
+        if (count * long_planes + (short_count - 1) * short_planes < planes)
+          consider({count, long_planes, short_count, short_planes});
       }
     }
   }
@@ -97,7 +111,9 @@ void add_runs(const FusedChoice& whole, std::vector<FusedChoice>& choices) {
   std::ranges::sort(cuts, {}, &FusedChoice::pass_time);
   std::set<std::pair<int, bool>> seen;
   for (const FusedChoice& cut : cuts) {
-    if (seen.size() < kept && seen.emplace(cut.plan.runs.long_count, cut.plan.runs.short_count > 0).second) choices.push_back(cut);
+    if (seen.size() < kept &&
+        seen.emplace(cut.plan.runs.long_count, cut.plan.runs.short_count > 0).second)
+      choices.push_back(cut);
   }
 }
 
@@ -145,8 +161,8 @@ class FusedStepper final : public Stepper<Rule> {
     if (steps == 1 && tiled_) return tiled_->pass(rule, steps, from, to, inflow);
     const FusedChoice& choice = best_[steps].value();
     const FusedPlan& plan = choice.plan;
-    launch(kernels_[choice.form], launch_shape(choice),
-           plan, rule, from, to, inflow.slots(plan.blocks()));
+    launch(kernels_[choice.form], launch_shape(choice), plan, rule, from, to,
+           inflow.slots(plan.blocks()));
   }
 
  private:
@@ -168,7 +184,8 @@ std::vector<FusedChoice> fused_choices(const Layout& layout, int kind_count) {
   std::vector<FusedChoice> choices;
   for (int form = 0; form < static_cast<int>(kernels.size()); ++form) {
     const auto& [shape, cards, plane_time] = tuning<Rule>[form];
-    const int table_bytes = Rule::reads_kinds ? pair_table_values(kind_count) * sizeof(typename Rule::Real) : 0;
+    const int table_bytes =
+        Rule::reads_kinds ? pair_table_values(kind_count) * sizeof(typename Rule::Real) : 0;
     const int shared_bytes = shape.shared_bytes() + table_bytes;
     if ((cards == Cards::hopper && !is_hopper) || shared_bytes > shared_memory_room()) continue;
     allow_shared_memory(kernels[form]);
@@ -191,9 +208,9 @@ std::unique_ptr<Stepper<Rule>> make_fused_stepper(const Layout& layout,
   return std::make_unique<FusedStepper<Rule>>(layout, choices, may_use_tiled);
 }
 
-#define FD_INSTANTIATE(Rule)                                            \
+#define FD_INSTANTIATE(Rule)                                                 \
   template std::vector<FusedChoice> fused_choices<Rule>(const Layout&, int); \
-  template std::unique_ptr<Stepper<Rule>> make_fused_stepper(           \
+  template std::unique_ptr<Stepper<Rule>> make_fused_stepper(                \
       const Layout&, const std::vector<FusedChoice>&, bool);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 

@@ -74,7 +74,8 @@ class UniformMarch {
     const int clear_of_bottom = plan_.lowest_plane + depth;
 #pragma unroll 1
     for (int z = seat_.first_arrival(); z < seat_.end_arrival(); ++z) {
-      if (z < clear_of_bottom || z >= top) [[unlikely]] cross_z_faces(z);
+      if (z < clear_of_bottom || z >= top) [[unlikely]]
+        cross_z_faces(z);
       ptx::forget(duties_);
       climb<x_faces>(z);
       if constexpr (x_faces != XFaces::none) tally_x_faces<x_faces>(z);
@@ -128,7 +129,8 @@ class UniformMarch {
 #pragma unroll
       for (int i = 0; i < width; ++i) {
         Real beyond = i + 1 < width ? own[std::min(i + 1, width - 1)] : east;
-        const bool can_be_at_face = i + 1 < width ? x_faces == XFaces::anywhere : x_faces == XFaces::aligned;
+        const bool can_be_at_face =
+            i + 1 < width ? x_faces == XFaces::anywhere : x_faces == XFaces::aligned;
         if (can_be_at_face && has(at_east << i)) beyond = east_ghost.of(own[i]);
         // Past the face the column is free, and updating it in place saves a move.
         if (i + 1 < width) own[std::min(i + 1, width - 1)] = beyond;
@@ -172,7 +174,8 @@ class UniformMarch {
   }
 
   /// Before plane `z` climbs. The level that has the last plane finishes it with its ghost, and
-  /// only zeros climb to it. The level that gets plane 0 begins its sum again, from that one's ghost.
+  /// only zeros climb to it. The level that gets plane 0 begins its sum again, from that one's
+  /// ghost.
   FD_DEVICE void cross_z_faces(int z) {
     const int top_level = z - plan_.plane_limit;
     const int bottom_level = z - plan_.lowest_plane;
@@ -237,14 +240,16 @@ class UniformMarch {
     if (!has(tallies_east)) return;
 #pragma unroll
     for (int i = 0; i < width; ++i) {
-      if ((x_faces == XFaces::aligned) == (i + 1 == width) && has(at_east << i)) tally_column(z, 1, i);
+      if ((x_faces == XFaces::aligned) == (i + 1 == width) && has(at_east << i))
+        tally_column(z, 1, i);
     }
   }
 
   FD_DEVICE void tally_column(int z, int side, int i) {
     Real total = 0;
 #pragma unroll
-    for (int j = 0; j < rows; ++j) total = std::fma(share(seat_.owns_row(j)), over_owned_planes(z, j, i), total);
+    for (int j = 0; j < rows; ++j)
+      total = std::fma(share(seat_.owns_row(j)), over_owned_planes(z, j, i), total);
     inflow_ -= rule_.face_loss(side) * total;
   }
 
@@ -254,7 +259,8 @@ class UniformMarch {
                            ~((1U << std::max(z + 1 - seat_.end_plane, 0)) - 1);
     Real total = 0;
 #pragma unroll
-    for (int t = 0; t < depth; ++t) total = std::fma(share((owned >> t & 1) != 0), planes_[t][j].at[i], total);
+    for (int t = 0; t < depth; ++t)
+      total = std::fma(share((owned >> t & 1) != 0), planes_[t][j].at[i], total);
     return total;
   }
 
@@ -275,7 +281,8 @@ class UniformMarch {
   FD_DEVICE Real owned_total(const Patch& patch) const {
     Real total = 0;
 #pragma unroll
-    for (int j = 0; j < rows; ++j) total = std::fma(share(seat_.owns_row(j)), owned_total(patch[j]), total);
+    for (int j = 0; j < rows; ++j)
+      total = std::fma(share(seat_.owns_row(j)), owned_total(patch[j]), total);
     return total;
   }
 
