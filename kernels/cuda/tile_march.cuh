@@ -241,13 +241,17 @@ FD_DEVICE void march_tile(const TilePlan& plan, const Real* field, const Kind* k
       faces_xy |= (layout.faces(0, seat.x + i) | layout.faces(1, seat.y) | 0x30) << (8 * i);
   }
 
-  Pack<Real, width> below = streams.values.own(streams.values.shift(0));
-  Pack<Real, width> here = streams.values.own(streams.values.shift(1));
+  Pack<Real, width> below{};
+  Pack<Real, width> here{};
   Pack<Kind, width> kinds_below{};
   Pack<Kind, width> kinds_here{};
-  if constexpr (ReadsKinds) {
-    kinds_below = streams.kinds.own(streams.kinds.shift(0));
-    kinds_here = streams.kinds.own(streams.kinds.shift(1));
+  if (seat.cells > 0) {  // The slot of a thread past the grid may be another thread's halo.
+    below = streams.values.own(streams.values.shift(0));
+    here = streams.values.own(streams.values.shift(1));
+    if constexpr (ReadsKinds) {
+      kinds_below = streams.kinds.own(streams.kinds.shift(0));
+      kinds_here = streams.kinds.own(streams.kinds.shift(1));
+    }
   }
   Index first = layout.index({seat.x, seat.y, seat.first_plane});
 #pragma unroll 1
