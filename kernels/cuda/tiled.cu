@@ -51,8 +51,9 @@ __global__ void __launch_bounds__(tile_threads, is_general<Rule> ? 2 : 3)
 template <class Rule, class Real = typename Rule::Real>
 class TiledStepper final : public Stepper<Rule> {
   /// Short runs suit memory, and long ones a rule with much to work out.
-  static constexpr int longest_run =
-      std::is_same_v<Rule, UniformRule<Real>> ? 64 / sizeof(Real) : 32;
+  static constexpr int longest_run = is_general<Rule>                          ? 32
+                                     : std::is_same_v<Rule, UniformRule<Real>> ? 4
+                                                                               : 64 / sizeof(Real);
 
  public:
   explicit TiledStepper(const Layout& layout)
