@@ -9,7 +9,8 @@ class Segments {
  public:
   static constexpr int longest = 2048;
 
-  explicit Segments(const Box& box) : box_(box), per_row_(divide_up(box.size(0), int{longest})) {}
+  explicit Segments(const Box& box, int length = longest)
+      : box_(box), length_(length), per_row_(divide_up(box.size(0), length)) {}
 
   FD_INLINE Index count() const { return Index{per_row_} * box_.size(1) * box_.size(2); }
 
@@ -21,14 +22,15 @@ class Segments {
   FD_INLINE Run operator[](Index segment) const {
     const Index row = segment / per_row_;
     const Index z = row / box_.size(1);
-    const int x = box_.low[0] + static_cast<int>(segment - row * per_row_) * longest;
+    const int x = box_.low[0] + static_cast<int>(segment - row * per_row_) * length_;
     return {{x, box_.low[1] + static_cast<int>(row - z * box_.size(1)),
              box_.low[2] + static_cast<int>(z)},
-            std::min(x + longest, box_.high[0])};
+            std::min(x + length_, box_.high[0])};
   }
 
  private:
   Box box_;
+  int length_;
   int per_row_;
 };
 

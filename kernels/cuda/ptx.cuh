@@ -72,7 +72,7 @@ FD_DEVICE void store_half_if(unsigned wanted, double* to, const Pack<double, 2>&
 
 template <int Bytes>
 FD_DEVICE void load_if(unsigned wanted, unsigned& word, const void* from) {
-  if constexpr (Bytes == 4) {
+  if constexpr (Bytes == 4) {  // NOLINT(bugprone-branch-clone): the check does not read assembly.
     asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p ld.global.nc.u32 %0, [%2];}"
                  : "+r"(word)
                  : "r"(wanted), "l"(from));

@@ -41,7 +41,8 @@ double predict(const FusedChoice& choice) {
   const double short_time = duration(plan.runs.short_planes);
   // Some places are free a long run before the others, and start on the short ones.
   const Index early = (places - long_ones % places) % places;
-  const double early_start = static_cast<double>(long_ones / places) * long_time;
+  const Index full_waves = long_ones / places;
+  const double early_start = static_cast<double>(full_waves) * long_time;
   double end = static_cast<double>(divide_up(long_ones, places)) * long_time;
   const Index left = short_ones - early * static_cast<Index>((end - early_start) / short_time);
   if (left > 0) {
