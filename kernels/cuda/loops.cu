@@ -16,10 +16,9 @@ constexpr std::size_t largest_result = 256;
 
 /// A small box, such as the list of a surface's cells, is cut finely enough to occupy the card.
 int segment_length(const Box& box) {
-  const Index cells = Index{box.size(0)} * box.size(1) * box.size(2);
   const Index threads = Index{card().multiProcessorCount} * card().maxThreadsPerMultiProcessor;
   return static_cast<int>(
-      std::clamp<Index>(cells / threads * warp_size, warp_size, Segments::longest));
+      std::clamp<Index>(box.count() / threads * warp_size, warp_size, Segments::longest));
 }
 
 /// Deals a box's segments out to teams of threads: a warp each, or less for short rows.
