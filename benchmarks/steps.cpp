@@ -38,22 +38,26 @@ std::vector<StepCase> step_cases(const Cell& cells) {
   };
   const std::string stretched = fmt::format(
       "units: {{length: mm}}\ngrid: {{x: {}, y: {}, z: {}}}\n", axis(x), axis(y), axis(z));
-  const std::string laser = fmt::format(
-      "units: {{length: um, temperature: K}}\ngrid: {{cells: [{}], spacing: 5}}\ninitial: 300 + "
-      "{}\n"
-      "materials:\n  alloy: {{conductivity: {{table: [[273, 10], [1600, 30]]}}, density: 8400, "
-      "specific_heat: 600,\n"
-      "    latent_heat: 2e5, melting: [1410, 1620]}}\n"
-      "sources: [{{beam: {{power: 195, absorptivity: 0.3, radius: 60, start: [{}, {}], path: "
-      "[{{to: [1e6, 0], speed: 0.8}}]}}}}]\n",
-      fmt::join(cells, ", "), noise, x, 2.5 * y);
+  const auto laser = [&](const char* specific_heat) {
+    return fmt::format(
+        "units: {{length: um, temperature: K}}\ngrid: {{cells: [{}], spacing: 5}}\ninitial: 300 + "
+        "{}\n"
+        "materials:\n  alloy: {{conductivity: {{table: [[273, 10], [1600, 30]]}}, density: 8400, "
+        "specific_heat: {},\n"
+        "    latent_heat: 2e5, melting: [1410, 1620]}}\n"
+        "sources: [{{beam: {{power: 195, absorptivity: 0.3, radius: 60, start: [{}, {}], path: "
+        "[{{to: [1e6, 0], speed: 0.8}}]}}}}]\n",
+        fmt::join(cells, ", "), noise, specific_heat, cells[0], 2.5 * cells[1]);
+  };
   return {{"one material, insulated", grid + start + steel, {"tiled", "texture", "auto"}},
           {"one material, fixed faces", grid + start + steel + fixed, {"tiled", "auto"}},
           {"three materials",
            grid + start + balls + "boundaries: [{faces: z_min, fixed: 1}]\n",
            {"tiled", "auto"}},
           {"stretched grid", stretched + start + steel + fixed, {"auto"}},
-          {"laser, k(T), melting", laser, {"auto"}}};
+          {"stretched, three materials", stretched + start + balls, {"auto"}},
+          {"laser, k(T), melting", laser("600"), {"auto"}},
+          {"laser, k(T), c(T), melting", laser("{table: [[273, 400], [1600, 700]]}"), {"auto"}}};
 }
 
 /// Steps for about `seconds`, after a batch to warm up.

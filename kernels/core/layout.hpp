@@ -36,8 +36,9 @@ struct Layout {
   /// The same without a division, for a position at most one cell outside.
   FD_INLINE int fold_near(int axis, int position) const {
     const int last = cells[axis] - 1;
-    if (position < 0) return periodic[axis] ? last : 0;
-    return position <= last ? position : periodic[axis] ? 0 : last;
+    const int before_first = periodic[axis] ? last : 0;
+    const int inside = position > last ? last - before_first : position;
+    return position < 0 ? before_first : inside;
   }
 
   FD_INLINE bool outside(int axis, int position) const {

@@ -17,6 +17,9 @@ template <class Rule>
 std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout,
                                             int kind_count) {
   if constexpr (is_general<Rule>) {
+    if constexpr (with_cuda) {
+      if (kernel == Kernel::texture) return cuda::make_texture_stepper<Rule>(layout);
+    }
     FD_DISPATCH(device, make_tiled_stepper<Rule>(layout));
   } else {
     FD_DISPATCH(device, make_stepper<Rule>(kernel, layout, kind_count));

@@ -34,7 +34,7 @@ class Stepper {
 /// Why `kernel` cannot run a grid on `device`; empty if it can.
 std::string why_unfit(Device device, Kernel kernel, const Layout& layout);
 
-/// The general rule has only the tiled kernel, whichever is asked for.
+/// The general rule is not fused: it gets the tiled kernel in that one's place.
 template <class Rule>
 std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout,
                                             int kind_count);

@@ -1,99 +1,136 @@
-// The general rule on the CPU: each thread marches a tile along z with three planes of samples.
+// The general rule on the CPU. A run of cells in a row is conducted as vectors, as if all were on
+// one stretch; those that are not are then stepped one by one.
 
 #include "kernels/cpu/isa.hpp"
 #include "kernels/cpu/stepper.hpp"
 #include "kernels/cpu/tiling.hpp"
-#include "kernels/cpu/window.hpp"
 #include "kernels/physics/rules.hpp"
 
 namespace fdsolve::cpu {
 namespace {
 
-template <class Rule, class Real = typename Rule::Real>
-class GeneralStepper final : public Stepper<Rule> {
-  using Sample = typename Rule::Sample;
+template <class Real>
+class GeneralSweep {
+  using Rule = GeneralRule<Real>;
+  static constexpr int longest_run = 64;
+  static constexpr int shortest_run = 4;
+  using Rises = std::array<Real, longest_run + 2>;
 
  public:
+  GeneralSweep(const Layout& layout, const Rule& rule, const Real* from, Real* to)
+      : layout_(layout), rule_(rule), from_(from), to_(to) {}
+
+  /// Returns the watts that the kinds' sources gave.
+  double step(const Box& tile) {
+    const int first_inner = std::max(tile.low[0], 1);
+    const int end_inner = std::min(tile.high[0], layout_.cells[0] - 1);
+    for (int x = first_inner; x < end_inner; ++x) {
+      for (int end = 0; end < 2; ++end) along_x_[end].push_back(rule_.conduction(0, x)[end]);
+    }
+    double total = 0;
+    for (int z = tile.low[2]; z < tile.high[2]; ++z) {
+      for (int y = tile.low[1]; y < tile.high[1]; ++y) {
+        inflow_ = 0;
+        for (int x = tile.low[0]; x < tile.high[0];) {
+          const int count = x >= first_inner ? std::min(end_inner - x, longest_run) : 0;
+          if (count >= shortest_run) {
+            step_run({x, y, z}, count, x - first_inner);
+            x += count;
+          } else {
+            step_cell({x++, y, z});
+          }
+        }
+        total += inflow_;
+      }
+    }
+    return total;
+  }
+
+ private:
+  void step_cell(const Cell& cell) {
+    to_[layout_.index(cell)] =
+        rule_(0, {gather_site(layout_, from_, rule_.kinds, cell)}, inflow_)[0];
+  }
+
+  /// Not numbers for the cells that are off the stretch.
+  Rises rises(const typename Rule::Stretch& usual, Kind kind, Index first, int count) const {
+    constexpr Real off = std::numeric_limits<Real>::quiet_NaN();
+    const Real* states = from_ + first;
+    const Kind* kinds = rule_.kinds + first;
+    Rises found;
+    Kind others = 0;
+    for (int i = 0; i < count; ++i) others |= kinds[i] ^ kind;
+    for (int i = 0; i < count; ++i) found[i] = usual.holds(states[i]) ? states[i] : off;
+    if (usual.piece.curvature == 0) {
+      for (int i = 0; i < count; ++i) found[i] = usual.piece.straight_rise(found[i]);
+    } else {
+      for (int i = 0; i < count; ++i) found[i] = usual.piece.curved_rise(found[i]);
+    }
+    for (int i = 0; others != 0 && i < count; ++i) found[i] = kinds[i] == kind ? found[i] : off;
+    return found;
+  }
+
+  void step_run(Cell cell, int count, int first_spacing) {
+    const Index first = layout_.index(cell);
+    const Real* states = from_ + first;
+    const Kind kind = rule_.kinds[first + count / 2];
+    const typename Rule::Stretch usual = rule_.stretch(states[count / 2], kind);
+    const auto along_y = rule_.conduction(1, cell[1]);
+    const auto along_z = rule_.conduction(2, cell[2]);
+    const Real* west = &along_x_[0][first_spacing];
+    const Real* east = &along_x_[1][first_spacing];
+
+    const Rises own = rises(usual, kind, first - 1, count + 2);
+    const auto row = [&](int side) {
+      return rises(usual, kind, layout_.index(layout_.neighbour(cell, side)), count);
+    };
+    const std::array<Rises, 4> rows{row(2), row(3), row(4), row(5)};
+    std::array<Real, longest_run> sums;
+    for (int i = 0; i < count; ++i) {
+      sums[i] = Rule::conduct(
+          0, usual,
+          {own[i + 1], {own[i], own[i + 2], rows[0][i], rows[1][i], rows[2][i], rows[3][i]}},
+          {{{west[i], east[i]}, along_y, along_z}});
+    }
+    for (int i = 0; i < count; ++i, ++cell[0]) {
+      if (std::isnan(sums[i]) || !usual.is_plain()) {
+        step_cell(cell);
+        continue;
+      }
+      to_[first + i] =
+          rule_.finish(0, sums[i], usual, {cell, first + i, states[i], own[i + 1], kind}, inflow_);
+    }
+  }
+
+  Layout layout_;
+  Rule rule_;
+  const Real* from_;
+  Real* to_;
+  std::array<std::vector<Real>, 2> along_x_;
+  Real inflow_ = 0;
+};
+
+template <class Rule, class Real = typename Rule::Real>
+class GeneralStepper final : public Stepper<Rule> {
+ public:
   explicit GeneralStepper(const Layout& layout)
-      : layout_(layout),
-        tiles_(plan_tiles(layout, 1, 3 * sizeof(Sample)).tiles),
-        samples_(omp_get_max_threads()) {}
+      : layout_(layout), tiles_(plan_tiles(layout, 1, 4 * sizeof(Real)).tiles) {}
 
   Kernel kernel() const override { return Kernel::tiled; }
   int depth(Index /*remaining*/) const override { return 1; }
 
   void pass(const Rule& rule, int /*steps*/, const Real* from, Real* to, Tally& inflow) override {
-    share_tiles(tiles_, inflow, [&](const Box& tile, int thread) {
+    share_tiles(tiles_, inflow, [&](const Box& tile, int /*thread*/) {
       const FlushSubnormals flush;
       double gained = 0;
-      vectorised(
-          [&] { gained = march(Window(layout_, tile, 1), rule, from, to, samples_[thread]); });
+      vectorised([&] { gained = GeneralSweep<Real>(layout_, rule, from, to).step(tile); });
       return gained;
     });
   }
 
  private:
-  static double march(const Window window, const Rule rule, const Real* from, Real* to,
-                      PlaneRing<Sample>& samples) {
-    samples.reset(window, 3);
-    double inflow = 0;
-    for (int z = window.box.low[2]; z <= window.owned.high[2]; ++z) {
-      if (z < window.box.high[2]) sample_plane(window, rule, from, z, samples[z]);
-      if (z > window.owned.low[2]) inflow += step_plane(window, rule, from, to, z - 1, samples);
-    }
-    return inflow;
-  }
-
-  static void sample_plane(const Window& window, const Rule& rule, const Real* from, int z,
-                           Sample* plane) {
-    const Layout& layout = window.layout;
-    for (int y = window.box.low[1]; y < window.box.high[1]; ++y) {
-      const Index line = layout.index({0, layout.fold(1, y), layout.fold(2, z)});
-      for (int x = window.box.low[0]; x < window.box.high[0]; ++x) {
-        const Index index = line + layout.fold(0, x);
-        plane[window.offset(x, y)] = rule.sample(from[index], rule.kinds[index]);
-      }
-    }
-  }
-
-  static double step_plane(const Window& window, const Rule& rule, const Real* from, Real* to,
-                           int z, const PlaneRing<Sample>& samples) {
-    const Layout& layout = window.layout;
-    const Sample* here = samples[z];
-    const std::array<const Sample*, side_count> beside{
-        here - 1,       here + 1,      here - window.pitch, here + window.pitch,
-        samples[z - 1], samples[z + 1]};
-    double inflow = 0;
-    for (int y = window.owned.low[1]; y < window.owned.high[1]; ++y) {
-      for (int x = window.owned.low[0]; x < window.owned.high[0]; ++x) {
-        const Cell cell{x, y, z};
-        const Index index = layout.index(cell);
-        const int offset = window.offset(x, y);
-        const unsigned faces = layout.faces(cell);
-        const Sample& own = here[offset];
-        typename Rule::Surroundings site{cell,
-                                         index,
-                                         from[index],
-                                         rule.kinds[index],
-                                         {own.temperature, {}},
-                                         {own.conductivity, {}},
-                                         {own.material, {}}};
-        FD_UNROLL
-        for (int side = 0; side < side_count; ++side) {
-          const Sample& other = has_side(faces, side) ? own : beside[side][offset];
-          site.temperature.beside[side] = other.temperature;
-          site.conductivity.beside[side] = other.conductivity;
-          site.material.beside[side] = other.material;
-        }
-        to[index] = rule(site, inflow);
-      }
-    }
-    return inflow;
-  }
-
   Layout layout_;
   std::vector<Box> tiles_;
-  std::vector<PlaneRing<Sample>> samples_;
 };
 
 }  // namespace

@@ -17,7 +17,8 @@ FD_INLINE constexpr int pair_table_values(int kinds) {
 template <class Real>
 class PairTable {
  public:
-  /// It is laid out for `room` kinds. A constant saves an addition in every look-up.
+  /// It is laid out for `room` kinds. A constant saves an addition in every look-up. A barrier
+  /// must follow.
   FD_DEVICE PairTable(ptx::Address memory, const CompositeRule<Real>& rule, int room)
       : start_(ptx::pinned(memory)),
         row_bytes_(pair_table_stride(room) * size),
@@ -25,16 +26,17 @@ class PairTable {
     auto* table = static_cast<Real*>(__cvta_shared_to_generic(memory));
     const int count = rule.kind_count;
     const int stride = pair_table_stride(room);
-    for (int pair = static_cast<int>(threadIdx.x); pair < count * count;
-         pair += static_cast<int>(blockDim.x)) {
-      const int first = pair / count;
-      for (int axis = 0; axis < 3; ++axis) {
-        table[(axis * room + first) * stride + pair % count] =
-            rule.conductance(axis, first, pair % count);
+    const int thread = static_cast<int>(threadIdx.x);
+    const int warps = static_cast<int>(blockDim.x) / warp_size;
+#pragma unroll 1
+    for (int first = thread / warp_size; first < count; first += warps) {
+#pragma unroll 1
+      for (int second = thread % warp_size; second < count; second += warp_size) {
+        for (int axis = 0; axis < 3; ++axis)
+          table[(axis * room + first) * stride + second] = rule.conductance(axis, first, second);
+        if (second == 0) table[3 * room * stride + first] = rule.rate(first);
       }
-      if (pair < count) table[3 * room * stride + pair] = rule.rate(pair);
     }
-    __syncthreads();
   }
 
   FD_DEVICE Real conductance(int axis, unsigned first, unsigned second) const {

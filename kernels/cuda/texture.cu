@@ -157,5 +157,6 @@ std::unique_ptr<Stepper<Rule>> make_texture_stepper(const Layout& layout) {
 #define FD_INSTANTIATE(Rule) \
   template std::unique_ptr<Stepper<Rule>> make_texture_stepper(const Layout&);
 FD_LINEAR_RULES(FD_INSTANTIATE)
+FD_GENERAL_RULES(FD_INSTANTIATE)
 
 }  // namespace fdsolve::cuda

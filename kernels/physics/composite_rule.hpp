@@ -49,12 +49,13 @@ struct CompositeRule {
   }
 
   /// The conductances below some cells in a row.
-  template <std::size_t Count>
-  FD_INLINE std::array<Real, Count> floors(const std::array<Site<Real>, Count>& sites) const {
+  template <std::size_t Count, class Table>
+  FD_INLINE static std::array<Real, Count> floors(const std::array<Site<Real>, Count>& sites,
+                                                  const Table& table) {
     std::array<Real, Count> below{};
     FD_UNROLL
     for (std::size_t i = 0; i < Count; ++i)
-      below[i] = conductance(2, sites[i].kinds.centre, sites[i].kinds.beside[4]);
+      below[i] = table.conductance(2, sites[i].kinds.centre, sites[i].kinds.beside[4]);
     return below;
   }
 
@@ -62,7 +63,7 @@ struct CompositeRule {
   template <std::size_t Count>
   FD_INLINE std::array<Real, Count> operator()(int step, const std::array<Site<Real>, Count>& sites,
                                                Real& inflow) const {
-    std::array<Real, Count> below = floors(sites);
+    std::array<Real, Count> below = floors(sites, *this);
     return (*this)(step, sites, inflow, below, *this);
   }
 

@@ -6,17 +6,20 @@
 
 namespace fdsolve {
 
-/// The step for stretched grids and for materials that change with temperature. A traversal first
-/// turns each cell's state into a `Sample`, once, and then gives the rule its neighbours' samples.
+/// The step for stretched grids and for materials that change with temperature.
+///
+/// Most neighbours are of one material and on one piece of its curve. Between those, heat follows
+/// from their rises above the piece's start, without a look-up. A traversal that finds many such
+/// cells together may call `conduct` and `finish` itself, and gets the same bits.
 template <class RealType>
 struct GeneralRule {
   using Real = RealType;
+  static constexpr bool reads_kinds = true;
 
   struct alignas(4 * sizeof(Real)) MaterialEntry {
     /// The conductivity along each axis over the largest; negative if that changes on heating.
     std::array<Real, 3> anisotropy;
     Real rate;  ///< The step over the base capacity.
-    int first_segment;
   };
 
   struct alignas(8) KindEntry {
@@ -26,19 +29,33 @@ struct GeneralRule {
 
   struct Sample {
     Real temperature;
-    Real conductivity;  ///< The largest of the three.
-    Kind material;
+    Real conductivity;  ///< Along one axis.
+    int material;
   };
 
-  struct Surroundings {
-    Cell cell;
-    Index index;
-    Real state;
-    Kind kind;
-    Neighbourhood<Real> temperature;
-    Neighbourhood<Real> conductivity;
-    Neighbourhood<Kind> material;
+  /// One piece of one material's curve.
+  struct Stretch {
+    CurvePiece<Real> piece;
+    MaterialEntry entry;
+    Real lowest_state;
+    int material;
+
+    FD_INLINE bool holds(Real state) const {
+      return (state > lowest_state) & (state <= piece.end_state);
+    }
+
+    /// Whether `conduct` is right for it.
+    FD_INLINE bool is_plain() const { return entry.anisotropy[0] >= 0; }
+
+    FD_INLINE Sample sample(Real anisotropy, Real rise) const {
+      return {piece.start_temperature + rise,
+              anisotropy * std::fma(piece.largest_slope, rise, piece.largest_conductivity),
+              material};
+    }
   };
+
+  /// `AxisSpacing::conduction` along each axis.
+  using Conduction = std::array<std::array<Real, 2>, 3>;
 
   const Kind* kinds;
   const KindEntry* kind_entries;
@@ -49,81 +66,116 @@ struct GeneralRule {
   std::array<AxisSpacing<Real>, 3> spacing;
   KindHeat<Real> heat;  ///< Per volume.
 
-  FD_INLINE MaterialCurve<Real> curve(int material) const {
-    return {segments + look_up(materials[material].first_segment)};
-  }
-
-  FD_INLINE Sample sample(Real state, Kind kind) const {
+  FD_INLINE Stretch stretch(Real state, Kind kind) const {
     const KindEntry entry = kind_entries[kind];
-    const CurveSegment<Real> segment =
-        MaterialCurve<Real>{segments + entry.first_segment}.at_state(state);
-    const Real rise = segment.rise(state);
-    return {segment.start_temperature + rise,
-            std::fma(segment.largest_slope, rise, segment.largest_conductivity),
-            static_cast<Kind>(entry.material)};
+    const CurveSegment<Real>* first = segments + entry.first_segment;
+    const CurveSegment<Real>& segment = MaterialCurve<Real>{first}.at_state(state);
+    return {segment, materials[entry.material],
+            &segment == first ? -std::numeric_limits<Real>::infinity() : segment.start_state,
+            entry.material};
   }
 
-  /// `inflow` is in watts.
-  FD_INLINE Real operator()(const Surroundings& site, double& inflow) const {
-    const int material = site.material.centre;
-    const MaterialEntry own = materials[material];
-    const Real temperature = site.temperature.centre;
-    bool is_plain = own.anisotropy[0] >= 0;
-    FD_UNROLL
-    for (const Kind other : site.material.beside) is_plain &= other == material;
-    Real sum = 0;
+  FD_INLINE std::array<Real, 2> conduction(int axis, int position) const {
+    return look_up_pair(spacing[axis].conduction[position & spacing[axis].position_mask]);
+  }
+
+  /// Adds to `sum` the W/m^3 from neighbours on the cell's own stretch.
+  FD_INLINE static Real conduct(Real sum, const Stretch& own, const Neighbourhood<Real>& rises,
+                                const Conduction& conduction) {
+    const Real slope = own.piece.largest_slope;
+    const Real base = std::fma(slope, rises.centre, 2 * own.piece.largest_conductivity);
     FD_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const std::array<Real, 2> conduction =
-          look_up_pair(spacing[axis][site.cell[axis]].conduction);
       Real along = 0;
       FD_UNROLL
-      for (int side = 2 * axis; side < 2 * axis + 2; ++side) {
-        along =
-            std::fma(site.conductivity.centre + site.conductivity.beside[side],
-                     conduction[side % 2] * (site.temperature.beside[side] - temperature), along);
+      for (int end = 0; end < 2; ++end) {
+        const Real other = rises.beside[2 * axis + end];
+        along = std::fma(std::fma(slope, other, base),
+                         conduction[axis][end] * (other - rises.centre), along);
       }
-      sum = std::fma(own.anisotropy[axis], along, sum);
+      sum = std::fma(own.entry.anisotropy[axis], along, sum);
     }
-    if (!is_plain) {
-      sum = 0;
-      FD_UNROLL
-      for (int side = 0; side < side_count; ++side) {
-        if (material == 0 || site.material.beside[side] == 0) continue;
-        sum += across(side, site.cell[axis_of(side)],
-                      {temperature, site.conductivity.centre, site.material.centre},
-                      {site.temperature.beside[side], site.conductivity.beside[side],
-                       site.material.beside[side]});
-      }
-    }
-    if (site.kind >= heat.first_heated) {
-      const Real gained = heat(0, site.kind, site.index, temperature);
+    return sum;
+  }
+
+  struct Centre {
+    Cell cell;
+    Index index;
+    Real state;
+    Real rise;
+    int kind;
+  };
+
+  /// The next state, from the W/m^3 that are conducted in. `inflow` is in watts.
+  FD_INLINE Real finish(int step, Real sum, const Stretch& own, const Centre& centre,
+                        Real& inflow) const {
+    if (centre.kind >= heat.first_heated) {
+      Real gained =
+          heat(step, centre.kind, centre.index, own.piece.start_temperature + centre.rise);
       sum += gained;
-      double power = gained;
       FD_UNROLL
-      for (int axis = 0; axis < 3; ++axis) power *= look_up(spacing[axis][site.cell[axis]].width);
-      inflow += power;
+      for (int axis = 0; axis < 3; ++axis)
+        gained *= look_up(spacing[axis][centre.cell[axis]].width);
+      inflow += gained;
     }
-    return std::fma(own.rate, sum, site.state);
+    return std::fma(own.entry.rate, sum, centre.state);
+  }
+
+  /// The next state of any cell.
+  FD_INLINE std::array<Real, 1> operator()(int step, const std::array<Site<Real>, 1>& sites,
+                                           Real& inflow) const {
+    const auto& [cell, index, faces, states, cell_kinds] = sites[0];
+    const Stretch own = stretch(states.centre, cell_kinds.centre);
+    if (own.material == 0) return {states.centre};
+    Neighbourhood<Real> rises{own.piece.rise(states.centre), {}};
+    unsigned foreign = 0;
+    FD_UNROLL
+    for (int side = 0; side < side_count; ++side) {
+      const Kind kind = cell_kinds.beside[side];
+      const Real state = states.beside[side];
+      const int material =
+          kind == cell_kinds.centre ? own.material : look_up(kind_entries[kind].material);
+      const bool is_alike = material == own.material && own.is_plain() && own.holds(state);
+      rises.beside[side] = is_alike ? own.piece.rise(state) : rises.centre;
+      foreign |= is_alike || material == 0 ? 0 : 1U << side;
+    }
+    Real sum = 0;
+    // One side after another, so that the threads of a GPU take their different sides together.
+    for (; foreign != 0; foreign &= foreign - 1) {
+      const int side = lowest_bit(foreign);
+      const int axis = axis_of(side);
+      const Sample near = own.is_plain()
+                              ? own.sample(pick(own.entry.anisotropy, axis), rises.centre)
+                              : sample(axis, states.centre, cell_kinds.centre);
+      sum += across(side, pick(cell, axis), near,
+                    sample(axis, pick(states.beside, side), pick(cell_kinds.beside, side)));
+    }
+    sum = conduct(sum, own, rises,
+                  {conduction(0, cell[0]), conduction(1, cell[1]), conduction(2, cell[2])});
+    return {finish(step, sum, own, {cell, index, states.centre, rises.centre, cell_kinds.centre},
+                   inflow)};
   }
 
  private:
-  /// W/m^3 through one face of a cell that is not inside a single material.
+  FD_INLINE Sample sample(int axis, Real state, Kind kind) const {
+    const KindEntry entry = kind_entries[kind];
+    const auto& segment = MaterialCurve<Real>{segments + entry.first_segment}.at_state(state);
+    const Real rise = segment.rise(state);
+    return {segment.start_temperature + rise,
+            std::fma(segment.conductivity_slope[axis], rise, segment.conductivity[axis]),
+            entry.material};
+  }
+
+  /// W/m^3 through any one face.
   FD_INLINE Real across(int side, int position, const Sample& own, const Sample& other) const {
-    const int axis = axis_of(side);
-    const auto along_axis = [&](const Sample& sample) {
-      const Real anisotropy = look_up(materials[sample.material].anisotropy[axis]);
-      return anisotropy >= 0 ? anisotropy * sample.conductivity
-                             : curve(sample.material).conductivity(axis, sample.temperature);
-    };
-    const Spacing<Real>* here = &spacing[axis][position];
-    const Real first = along_axis(own);
-    const Real second = along_axis(other);
+    const Spacing<Real>* here = &spacing[axis_of(side)][position];
     const Real conductance =
         own.material == other.material
-            ? mean_conductance(first, second, look_up(here->inverse_gap[side % 2]))
+            ? mean_conductance(own.conductivity, other.conductivity,
+                               look_up(here->inverse_gap[side % 2]))
             : series_conductance(
-                  first, look_up(here->width), second, look_up(here[is_upper(side) ? 1 : -1].width),
+                  own.conductivity, look_up(here->width), other.conductivity,
+                  look_up(here[is_upper(side) ? 1 : -1].width),
                   look_up(contact_resistance[own.material * material_count + other.material]));
     return conductance * (other.temperature - own.temperature) * look_up(here->inverse_width);
   }

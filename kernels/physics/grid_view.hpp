@@ -32,8 +32,6 @@ struct alignas(2 * sizeof(Real)) Spacing {
   std::array<Real, 2> inverse_gap;  ///< To the centres below and above.
   /// The weights of the differences below and above in a second-order derivative.
   std::array<Real, 2> central;
-  /// `inverse_gap` over twice the width: what multiplies the sum of two conductivities.
-  std::array<Real, 2> conduction;
   Real inverse_width;
   Real width;
 };
@@ -42,6 +40,9 @@ struct alignas(2 * sizeof(Real)) Spacing {
 template <class Real>
 struct AxisSpacing {
   const Spacing<Real>* first;
+  /// `inverse_gap` over twice the width: what multiplies the sum of two conductivities. Every
+  /// step reads it, so it lies apart from the rest.
+  const std::array<Real, 2>* conduction;
   int position_mask;  ///< 0 on an even axis, so that all threads read one entry.
 
   FD_INLINE const Spacing<Real>& operator[](int position) const {

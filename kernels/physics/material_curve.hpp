@@ -12,8 +12,7 @@ namespace fdsolve {
 /// The solver's state is the enthalpy over the material's base capacity, counted so that it equals
 /// the temperature below the first knot. With a constant capacity the two are the same.
 template <class Real>
-struct alignas(4 * sizeof(Real)) CurveSegment {
-  // The step needs only these, which lie together to be loaded together.
+struct alignas(4 * sizeof(Real)) CurvePiece {
   Real start_state;
   Real start_temperature;
   Real warming;    ///< Degrees per unit of state at the start; 0 while melting at one temperature.
@@ -21,19 +20,28 @@ struct alignas(4 * sizeof(Real)) CurveSegment {
   Real largest_conductivity;
   Real largest_slope;
   Real end_state;
-
   Real end_temperature;
+
+  /// The temperature above the start.
+  FD_INLINE Real rise(Real state) const {
+    return curvature == 0 ? straight_rise(state) : curved_rise(state);
+  }
+
+  FD_INLINE Real straight_rise(Real state) const { return (state - start_state) * warming; }
+
+  FD_INLINE Real curved_rise(Real state) const {
+    return 2 * straight_rise(state) /
+           (1 + std::sqrt(std::fma(curvature, state - start_state, Real{1})));
+  }
+};
+
+/// A piece with what a step seldom needs of it.
+template <class Real>
+struct CurveSegment : CurvePiece<Real> {
   std::array<Real, 3> conductivity;
   std::array<Real, 3> conductivity_slope;
   Real start_liquid;
   Real end_liquid;
-
-  FD_INLINE Real rise(Real state) const {
-    const Real gained = state - start_state;
-    const Real linear = gained * warming;
-    if (curvature == 0) return linear;
-    return 2 * linear / (1 + std::sqrt(std::fma(curvature, gained, Real{1})));
-  }
 };
 
 template <class Real>

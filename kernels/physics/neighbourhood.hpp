@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "kernels/core/layout.hpp"
 
 namespace fdsolve {
@@ -44,6 +46,23 @@ FD_INLINE Site<Real> gather_site(const Layout& layout, const Real* field, const 
                                  const Cell& cell) {
   return {cell, layout.index(cell), layout.faces(cell), gather(layout, field, cell),
           kinds != nullptr ? gather(layout, kinds, cell) : Neighbourhood<Kind>{}};
+}
+
+/// `values[position]`, without moving an array from registers to memory.
+template <class T, std::size_t Count>
+FD_INLINE T pick(const std::array<T, Count>& values, int position) {
+  T picked = values[0];
+  FD_UNROLL
+  for (int i = 1; i < static_cast<int>(Count); ++i) picked = position == i ? values[i] : picked;
+  return picked;
+}
+
+FD_INLINE int lowest_bit(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return std::countr_zero(bits);
+#endif
 }
 
 /// Reads a table that no running kernel writes, through the GPU's read-only cache.

@@ -104,6 +104,7 @@ Spacings<Real>::Spacings(const Grid& grid, Device device) {
     };
     const bool is_even = grid.axes[axis].is_even();
     std::vector<Spacing<Real>> table;
+    std::vector<std::array<Real, 2>> conduction;
     for (int position = -1; position <= (is_even ? 1 : layout.cells[axis] + 3); ++position) {
       const double own = width(position);
       const double below = (own + width(position - 1)) / 2;
@@ -112,12 +113,13 @@ Spacings<Real>::Spacings(const Grid& grid, Device device) {
       table.push_back(
           {{real(1 / below), real(1 / above)},
            {real(above / (below * (below + above))), real(below / (above * (below + above)))},
-           {real(0.5 / (below * own)), real(0.5 / (above * own))},
            real(1 / own),
            real(own)});
+      conduction.push_back({real(0.5 / (below * own)), real(0.5 / (above * own))});
     }
     axes_[axis] = Buffer<Spacing<Real>>(device, table);
-    view_[axis] = {axes_[axis].data() + 1, is_even ? 0 : -1};
+    conduction_[axis] = {device, conduction};
+    view_[axis] = {axes_[axis].data() + 1, conduction_[axis].data() + 1, is_even ? 0 : -1};
   }
 }
 

@@ -53,6 +53,7 @@ class Spacings {
  private:
   std::array<AxisSpacing<Real>, 3> view_{};
   std::array<Buffer<Spacing<Real>>, 3> axes_;
+  std::array<Buffer<std::array<Real, 2>>, 3> conduction_;
 };
 
 }  // namespace fdsolve

@@ -17,7 +17,7 @@ std::unique_ptr<RuleRunner> make_runner(const Problem& problem, bool goes_step_b
     case StepPlan::Rule::composite:
       return make_composite_runner(problem, kernel);
     default:
-      return make_general_runner(problem);
+      return make_general_runner(problem, kernel);
   }
 }
 

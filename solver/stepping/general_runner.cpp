@@ -17,14 +17,10 @@ CurveSegment<Real> relative(const CurveSegment<double>& segment, bool is_first, 
   const auto real = [](double value) { return static_cast<Real>(value); };
   // A material's first segment is the identity from any start, and exactly so from 0.
   const double start_shift = is_first ? 0 : reference;
-  return {real(segment.start_state - start_shift),
-          real(segment.start_temperature - start_shift),
-          real(segment.warming),
-          real(segment.curvature),
-          real(segment.largest_conductivity),
-          real(segment.largest_slope),
-          real(segment.end_state - reference),
-          real(segment.end_temperature - reference),
+  return {{real(segment.start_state - start_shift), real(segment.start_temperature - start_shift),
+           real(segment.warming), real(segment.curvature), real(segment.largest_conductivity),
+           real(segment.largest_slope), real(segment.end_state - reference),
+           real(segment.end_temperature - reference)},
           narrow<Real>(segment.conductivity),
           narrow<Real>(segment.conductivity_slope),
           real(segment.start_liquid),
@@ -40,8 +36,8 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
   using Base::rule;
 
  public:
-  explicit GeneralRunner(const Problem& its_problem)
-      : Base(its_problem, Kernel::tiled),
+  GeneralRunner(const Problem& its_problem, Kernel kernel)
+      : Base(its_problem, kernel),
         heat_(its_problem, 1),
         spacings_(problem.spec().grid, problem.device()),
         contacts_(problem.device(), std::vector<Real>(problem.body().contact_resistance().begin(),
@@ -50,13 +46,12 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
         segments_(problem.device(), problem.body().segments().size()),
         entries_(1) {
     for (const Material& material : problem.spec().materials) {
-      entries_.push_back({narrow<Real>(material.anisotropy().value_or(Point{-1, -1, -1})), 0,
-                          problem.body().materials()[entries_.size()].first_segment});
+      entries_.push_back({narrow<Real>(material.anisotropy().value_or(Point{-1, -1, -1})), 0});
     }
     std::vector<KindEntry> kinds;
     for (const CellKind& kind : problem.plan().kinds) {
       const int material = problem.body().parts()[kind.part].material + 1;
-      kinds.push_back({material, entries_[material].first_segment});
+      kinds.push_back({material, problem.body().materials()[material].first_segment});
     }
     kinds_ = Buffer<KindEntry>(problem.device(), kinds);
     const BodyView& body = problem.body().view();
@@ -96,10 +91,10 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
 
 }  // namespace
 
-std::unique_ptr<RuleRunner> make_general_runner(const Problem& problem) {
+std::unique_ptr<RuleRunner> make_general_runner(const Problem& problem, Kernel kernel) {
   return with_real(problem.spec().compute.precision,
                    [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
-                     return std::make_unique<GeneralRunner<Real>>(problem);
+                     return std::make_unique<GeneralRunner<Real>>(problem, kernel);
                    });
 }
 

@@ -83,6 +83,6 @@ class RunnerOf : public RuleRunner {
 
 std::unique_ptr<RuleRunner> make_uniform_runner(const Problem& problem, Kernel kernel);
 std::unique_ptr<RuleRunner> make_composite_runner(const Problem& problem, Kernel kernel);
-std::unique_ptr<RuleRunner> make_general_runner(const Problem& problem);
+std::unique_ptr<RuleRunner> make_general_runner(const Problem& problem, Kernel kernel);
 
 }  // namespace fdsolve

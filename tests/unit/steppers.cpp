@@ -7,7 +7,7 @@
 
 #include "kernels/cuda/fused/choices.hpp"
 #include "tests/support/devices.hpp"
-#include "tests/support/random_rules.hpp"
+#include "tests/support/random_general_rule.hpp"
 
 namespace fdsolve {
 namespace {
@@ -80,7 +80,8 @@ constexpr std::array seeds{16U, 1U, 14U, 3U, 4U, 9U};
 
 #define RULES UniformRule<float>, UniformRule<double>, CompositeRule<float>, CompositeRule<double>
 
-TEST_CASE_TEMPLATE("every kernel gives the bits of a plain loop", Rule, RULES) {
+TEST_CASE_TEMPLATE("every kernel gives the bits of a plain loop", Rule, RULES, GeneralRule<float>,
+                   GeneralRule<double>) {
   for (const Device device : devices()) {
     for (const Cell& cells : awkward_sizes) {
       for (const unsigned seed : seeds) {

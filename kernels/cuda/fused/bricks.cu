@@ -1,5 +1,5 @@
 // Fused steps for small grids, where a march along z would be mostly start-up. Each multiprocessor
-// takes one brick of the grid, with its halo, through all the steps in shared memory.
+// takes one brick of the grid, with its halo, through all the steps in registers.
 
 #include <utility>
 
@@ -10,23 +10,29 @@
 namespace fdsolve::cuda {
 namespace {
 
-constexpr int most_threads = 1024;
+/// A thread keeps a stack of this many cells along z in registers.
+constexpr int low_stack = 2;
+constexpr int high_stack = 20;
+
+/// High stacks need more registers a thread.
+FD_INLINE constexpr int threads_for(int height) { return height > 10 ? 512 : 1024; }
 
 struct BrickPlan {
   Layout layout;
+  int height;  ///< Of a stack.
   Cell counts;
   Cell size;    ///< Of the cells that a brick stores.
   Cell window;  ///< The largest, with its halo.
 
-  int columns() const { return window[0] * window[1]; }
-  /// A thread steps a column, and four warps run at once.
-  Index work() const { return Index{round_up(columns(), 4 * warp_size)} * window[2]; }
+  Index threads() const { return Index{window[0]} * window[1] * divide_up(window[2], height); }
+  /// Four warps run at once, and a stack's ends cost as much as two cells.
+  Index work() const { return round_up<Index>(threads(), 4 * warp_size) * (height + 2); }
 };
 
 template <class Rule>
-std::size_t shared_bytes(const BrickPlan& plan) {
-  return (2 * sizeof(typename Rule::Real) + (Rule::reads_kinds ? 1 : 0)) * plan.columns() *
-         plan.window[2];
+std::size_t shared_bytes(int height) {
+  return (2 * sizeof(typename Rule::Real) + (Rule::reads_kinds ? 1 : 0)) * threads_for(height) *
+         height;
 }
 
 /// The cut into one wave of bricks that has the least work, if any fits.
@@ -34,19 +40,21 @@ template <class Rule>
 std::optional<BrickPlan> plan_bricks(const Layout& layout, int depth) {
   const int most = card().multiProcessorCount;
   std::optional<BrickPlan> best;
-  for (int along_x = 1; along_x <= most; ++along_x) {
-    for (int along_y = 1; along_x * along_y <= most; ++along_y) {
-      BrickPlan plan{layout, {along_x, along_y, most / (along_x * along_y)}, {}, {}};
-      for (int axis = 0; axis < 3; ++axis) {
-        plan.size[axis] = divide_up(layout.cells[axis], plan.counts[axis]);
-        plan.counts[axis] = divide_up(layout.cells[axis], plan.size[axis]);
-        plan.window[axis] =
-            plan.size[axis] +
-            depth * (layout.periodic[axis] ? 2 : std::min(plan.counts[axis] - 1, 2));
+  for (const int height : {low_stack, high_stack}) {
+    if (std::cmp_greater(shared_bytes<Rule>(height), shared_memory_room())) continue;
+    for (int along_x = 1; along_x <= most; ++along_x) {
+      for (int along_y = 1; along_x * along_y <= most; ++along_y) {
+        BrickPlan plan{layout, height, {along_x, along_y, most / (along_x * along_y)}, {}, {}};
+        for (int axis = 0; axis < 3; ++axis) {
+          plan.size[axis] = divide_up(layout.cells[axis], plan.counts[axis]);
+          plan.counts[axis] = divide_up(layout.cells[axis], plan.size[axis]);
+          plan.window[axis] =
+              plan.size[axis] +
+              depth * (layout.periodic[axis] ? 2 : std::min(plan.counts[axis] - 1, 2));
+        }
+        if (plan.threads() <= threads_for(height) && (!best || plan.work() < best->work()))
+          best = plan;
       }
-      const bool fits = Index{plan.window[0]} * plan.window[1] <= most_threads &&
-                        std::cmp_less_equal(shared_bytes<Rule>(plan), shared_memory_room());
-      if (fits && (!best || plan.work() < best->work())) best = plan;
     }
   }
   return best;
@@ -67,134 +75,217 @@ FD_DEVICE Box brick_with_halo(const BrickPlan& plan, int halo) {
   return box;
 }
 
-/// A rule for one column and step. Its sites name only their z faces.
-template <class Rule, class Real = typename Rule::Real>
-struct ColumnRule {
-  const Rule& rule;
-  int step;
+/// A thread's stack of cells. Shared memory is laid out [level in the stack][thread].
+template <class Rule, int Height>
+class Stack {
+  using Real = typename Rule::Real;
+  static constexpr int most_threads = threads_for(Height);
+  static constexpr int set_size = Height * most_threads;
 
-  FD_DEVICE ColumnRule(const Rule& its_rule, int its_step, unsigned /*faces*/)
-      : rule(its_rule), step(its_step) {}
-  FD_DEVICE Real operator()(const Site<Real>& site, Real& inflow) const {
-    return rule(step, std::array{site}, inflow)[0];
+ public:
+  FD_DEVICE Stack(const BrickPlan& plan, const Rule& rule, int steps)
+      : layout_(plan.layout), rule_(rule) {
+    const Box window = brick_with_halo(plan, steps);
+    const Box owned = brick_with_halo(plan, 0);
+    const int thread = static_cast<int>(threadIdx.x);
+    const int row = thread / window.size(0);
+    const int layer = row / window.size(1);
+    const Cell first{window.low[0] + thread - row * window.size(0),
+                     window.low[1] + row - layer * window.size(1), window.low[2] + layer * Height};
+    const Cell last{first[0], first[1], first[2] + Height - 1};
+    const Cell stride{1, window.size(0), window.size(0) * window.size(1)};
+    int distance = 0;
+#pragma unroll
+    for (int axis = 0; axis < 3; ++axis) {
+      distance =
+          std::max({distance, owned.low[axis] - last[axis], first[axis] + 1 - owned.high[axis]});
+      // At the window's ends a cell is its own neighbour, as it is at a face.
+      beside_[2 * axis] = thread - (first[axis] > window.low[axis] ? stride[axis] : 0);
+      beside_[2 * axis + 1] = thread + (last[axis] + 1 < window.high[axis] ? stride[axis] : 0);
+    }
+    is_used_ = first[2] < window.high[2];
+    useful_steps = is_used_ ? steps - distance : 0;
+    column_ = layout_.index({layout_.fold(0, first[0]), layout_.fold(1, first[1]), 0});
+    first_plane_ = layout_.fold(2, first[2]);
+    faces_ = layout_.faces(0, first[0]) | layout_.faces(1, first[1]) |
+             (layout_.faces(2, first[2]) & 0x10);
+    top_level_ = layout_.periodic[2] ? Height : layout_.cells[2] - 1 - first[2];
+    if (distance > 0) return;
+    const auto levels_below = [&](int z) {
+      return (1U << std::clamp(z - first[2], 0, Height)) - 1;
+    };
+    owned_levels_ = levels_below(owned.high[2]) & ~levels_below(owned.low[2]);
   }
-};
 
-/// Most warps have a column at some face. So all take ghosts, which away from faces change nothing.
-template <class Real>
-struct ColumnRule<UniformRule<Real>, Real> {
-  using Ghost = typename UniformRule<Real>::Ghost;
+  int useful_steps;  ///< After these, no stored cell depends on the stack.
 
-  const UniformRule<Real>& rule;
-  int step;
-  std::array<Ghost, 4> ghosts;
-  Real loss = 0;
+  FD_DEVICE void load(const Real* from) {
+    if (!is_used_) return;
+    for_each_level([&](int level, Index index) { values_[level] = from[index]; });
+    if constexpr (Rule::reads_kinds) {
+      for_each_level([&](int level, Index index) {
+        kinds()[level * most_threads + threadIdx.x] = rule_.kinds[index];
+      });
+    }
+    show(0);
+  }
 
-  FD_DEVICE ColumnRule(const UniformRule<Real>& its_rule, int its_step, unsigned faces)
-      : rule(its_rule), step(its_step) {
+  FD_DEVICE void store(Real* to) const {
+    if (owned_levels_ == 0) return;
+    for_each_level([&](int level, Index index) {
+      if (owns(level)) to[index] = values_[level];
+    });
+  }
+
+  /// Returns the heat that entered the cells that the thread stores.
+  FD_DEVICE Real advance(int step) {
+    const Real* shown = shown_before(step);
+    Real inflow = 0;
+    std::array<Real, Height + 2> line;
+    line.front() = shown[(Height - 1) * most_threads + beside_[4]];
+    line.back() = shown[beside_[5]];
+#pragma unroll
+    for (int level = 0; level < Height; ++level) line[level + 1] = values_[level];
+    if (has_side(faces_, 4)) line.front() = beyond_z(step, 4, 0, inflow);
+    if (top_level_ < Height) {
+#pragma unroll
+      for (int level = 0; level < Height; ++level) {
+        if ((1U << top_level_ >> level & 1U) != 0)
+          line[level + 2] = beyond_z(step, 5, level, inflow);
+      }
+    }
+    const auto around = [&](int level) {
+      const Real* plane = shown + level * most_threads;
+      return Neighbourhood<Real>{line[level + 1],
+                                 {plane[beside_[0]], plane[beside_[1]], plane[beside_[2]],
+                                  plane[beside_[3]], line[level], line[level + 2]}};
+    };
+    if constexpr (Rule::reads_kinds) {
+      step_kinds(step, around, inflow);
+    } else {
+      step_uniform(step, around, inflow);
+    }
+    show(step + 1);
+    return inflow;
+  }
+
+ private:
+  FD_DEVICE static Real* shown_before(int step) {
+    extern __shared__ double brick_memory[];
+    return reinterpret_cast<Real*>(brick_memory) + step % 2 * set_size;
+  }
+  FD_DEVICE static Kind* kinds() { return reinterpret_cast<Kind*>(shown_before(1) + set_size); }
+
+  FD_DEVICE bool owns(int level) const { return (owned_levels_ >> level & 1U) != 0; }
+
+  FD_DEVICE void show(int step) const {
+#pragma unroll
+    for (int level = 0; level < Height; ++level)
+      shown_before(step)[level * most_threads + threadIdx.x] = values_[level];
+  }
+
+  /// Past the z_max face, any cell will do.
+  template <class Visit>
+  FD_DEVICE void for_each_level(const Visit& visit) const {
+    int z = first_plane_;
+#pragma unroll
+    for (int level = 0; level < Height; ++level) {
+      visit(level, column_ + z * layout_.plane());
+      z = z + 1 == layout_.cells[2] ? 0 : z + 1;
+    }
+  }
+
+  FD_DEVICE Real beyond_z(int step, int side, int level, Real& inflow) const {
+    if constexpr (Rule::reads_kinds) {
+      return values_[level];
+    } else {
+      if (owns(level)) inflow -= rule_.face_loss(side) * values_[level];
+      return rule_.ghost(step, side).of(values_[level]);
+    }
+  }
+
+  /// Most warps have a stack at some face. So all take ghosts, which elsewhere change nothing.
+  template <class Around>
+  FD_DEVICE void step_uniform(int step, const Around& around, Real& inflow) {
+    std::array<typename Rule::Ghost, 4> ghosts{{{1, 0}, {1, 0}, {1, 0}, {1, 0}}};
+    Real loss = 0;
 #pragma unroll
     for (int side = 0; side < 4; ++side) {
-      ghosts[side] = has_side(faces, side) ? rule.ghost(step, side) : Ghost{1, 0};
-      loss += has_side(faces, side) ? rule.face_loss(side) : 0;
+      if (!has_side(faces_, side)) continue;
+      ghosts[side] = rule_.ghost(step, side);
+      loss += rule_.face_loss(side);
+    }
+    if (loss != 0) {
+#pragma unroll
+      for (int level = 0; level < Height; ++level) {
+        if (owns(level)) inflow = std::fma(-loss, values_[level], inflow);
+      }
+    }
+#pragma unroll
+    for (int level = 0; level < Height; ++level) {
+      Neighbourhood<Real> values = around(level);
+#pragma unroll
+      for (int side = 0; side < 4; ++side)
+        values.beside[side] = ghosts[side].of(values.beside[side]);
+      values_[level] = rule_.weigh(step, values);
     }
   }
 
-  FD_DEVICE Real operator()(Site<Real> site, Real& inflow) const {
-#pragma unroll
-    for (int side = 0; side < 4; ++side)
-      site.values.beside[side] = ghosts[side].of(site.values.beside[side]);
-    inflow = -loss * site.values.centre;
-    site.faces &= 0x30;
-    return rule(step, std::array{site}, inflow)[0];
+  template <class Around>
+  FD_DEVICE void step_kinds(int step, const Around& around, Real& inflow) {
+    for_each_level([&](int level, Index index) {
+      const Kind* plane = kinds() + level * most_threads;
+      const Kind* own = plane + threadIdx.x;
+      const Neighbourhood<Kind> cell_kinds{
+          *own,
+          {plane[beside_[0]], plane[beside_[1]], plane[beside_[2]], plane[beside_[3]],
+           level > 0 ? own[-most_threads] : plane[(Height - 1) * most_threads + beside_[4]],
+           level + 1 < Height ? own[most_threads] : kinds()[beside_[5]]}};
+      Real heat = 0;
+      values_[level] =
+          rule_(step, std::array{Site<Real>{{}, index, 0, around(level), cell_kinds}}, heat)[0];
+      if (owns(level)) inflow += heat;
+    });
   }
+
+  const Layout& layout_;
+  const Rule& rule_;
+  std::array<Real, Height> values_{};
+  std::array<int, side_count> beside_;  ///< The threads that hold the neighbours.
+  Index column_;
+  int first_plane_;
+  int top_level_;  ///< That of the grid's last plane.
+  unsigned faces_;
+  unsigned owned_levels_ = 0;
+  bool is_used_;
 };
 
-template <class Rule, class Real = typename Rule::Real>
-__global__ void __launch_bounds__(most_threads)
+template <class Rule, int Height, class Real = typename Rule::Real>
+__global__ void __launch_bounds__(threads_for(Height))
     brick_steps(const __grid_constant__ BrickPlan plan, const __grid_constant__ Rule rule,
                 int steps, const Real* from, Real* to, Sum* inflows) {
-  extern __shared__ double brick_memory[];
-  const Layout& layout = plan.layout;
-  const Box window = brick_with_halo(plan, steps);
-  const Box owned = brick_with_halo(plan, 0);
-  const int row = window.size(0);
-  const int plane = row * window.size(1);
-  const int thread = static_cast<int>(threadIdx.x);
-  Real* before = reinterpret_cast<Real*>(brick_memory) + thread;
-  Real* after = before + plane * window.size(2);
-  Kind* kinds = reinterpret_cast<Kind*>(after - thread + plane * window.size(2)) + thread;
-
-  const int x = window.low[0] + thread % row;
-  const int y = window.low[1] + thread / row;
-  const Index column = layout.index({layout.fold(0, x), layout.fold(1, y), 0});
-  const unsigned faces = layout.faces(0, x) | layout.faces(1, y);
-  const bool is_owned = owned.contains({x, y, owned.low[2]});
+  Stack<Rule, Height> stack(plan, rule, steps);
   follow_previous_kernel();
-  if (thread < plane) {
-    int source = layout.fold(2, window.low[2]);
-#pragma unroll 8
-    for (int z = 0; z < window.size(2); ++z) {
-      before[z * plane] = from[column + source * layout.plane()];
-      if constexpr (Rule::reads_kinds)
-        kinds[z * plane] = rule.kinds[column + source * layout.plane()];
-      source = source + 1 == layout.cells[2] ? 0 : source + 1;
-    }
-  }
-
-  const std::array<int, 4> beside{has_side(faces, 0) ? 0 : -1, has_side(faces, 1) ? 0 : 1,
-                                  has_side(faces, 2) ? 0 : -row, has_side(faces, 3) ? 0 : row};
+  stack.load(from);
   double inflow = 0;
+#pragma unroll 1
   for (int step = 0; step < steps; ++step) {
     __syncthreads();
-    const Box needed = brick_with_halo(plan, steps - 1 - step);
-    if (needed.contains({x, y, needed.low[2]})) {
-      const ColumnRule<Rule> column_rule(rule, step, faces);
-      const auto around = [&](const auto* own, auto below, auto centre, auto above) {
-        return Neighbourhood<decltype(centre)>{
-            centre, {own[beside[0]], own[beside[1]], own[beside[2]], own[beside[3]], below, above}};
-      };
-      int at = (needed.low[2] - window.low[2]) * plane;
-      Real below = before[layout.outside(2, needed.low[2] - 1) ? at : at - plane];
-      Real centre = before[at];
-      Real gained = 0;
-      const auto step_cell = [&](int z, unsigned z_faces) {
-        const int up = has_side(z_faces, 5) ? at : at + plane;
-        Site<Real> site{{}, 0, z_faces, around(before + at, below, centre, before[up]), {}};
-        if constexpr (Rule::reads_kinds) {
-          if (rule.heat.cell_gain != nullptr)
-            site.index = column + layout.fold(2, z) * layout.plane();
-          site.kinds = around(kinds + at, kinds[has_side(z_faces, 4) ? at : at - plane], kinds[at],
-                              kinds[up]);
-        }
-        Real heat = 0;
-        after[at] = column_rule(site, heat);
-        if (z >= owned.low[2] && z < owned.high[2]) gained += heat;
-        below = centre;
-        centre = site.values.beside[5];
-        at += plane;
-      };
-      step_cell(needed.low[2], layout.faces(2, needed.low[2]));
-#pragma unroll 2
-      for (int z = needed.low[2] + 1; z + 1 < needed.high[2]; ++z) step_cell(z, 0);
-      if (needed.size(2) > 1) step_cell(needed.high[2] - 1, layout.faces(2, needed.high[2] - 1));
-      if (is_owned) inflow += gained;
-    }
-    Real* const done = before;
-    before = after;
-    after = done;
+    if (step < stack.useful_steps) inflow += stack.advance(step);
   }
-  if (is_owned) {
-    for (int z = owned.low[2]; z < owned.high[2]; ++z)
-      to[column + z * layout.plane()] = before[(z - window.low[2]) * plane];
-  }
+  stack.store(to);
   add_to_block_slot(inflow, inflows);
 }
 
 template <class Rule, class Real = typename Rule::Real>
 class BrickStepper final : public Stepper<Rule> {
  public:
-  BrickStepper(const BrickPlan& plan, int depth) : plan_(plan), depth_(depth) {
-    allow_shared_memory(brick_steps<Rule>);
+  BrickStepper(const BrickPlan& plan, int depth)
+      : plan_(plan),
+        depth_(depth),
+        steps_(plan.height == low_stack ? brick_steps<Rule, low_stack>
+                                        : brick_steps<Rule, high_stack>) {
+    allow_shared_memory(steps_);
   }
 
   Kernel kernel() const override { return Kernel::fused; }
@@ -203,15 +294,16 @@ class BrickStepper final : public Stepper<Rule> {
   }
 
   void pass(const Rule& rule, int steps, const Real* from, Real* to, Tally& inflow) override {
-    launch(brick_steps<Rule>,
-           {plan_.counts[0], round_up(plan_.columns(), warp_size), shared_bytes<Rule>(plan_),
-            plan_.counts[1], plan_.counts[2], 1, true},
+    launch(steps_,
+           {plan_.counts[0], round_up(static_cast<int>(plan_.threads()), warp_size),
+            shared_bytes<Rule>(plan_.height), plan_.counts[1], plan_.counts[2], 1, true},
            plan_, rule, steps, from, to, inflow.slots());
   }
 
  private:
   BrickPlan plan_;
   int depth_;
+  decltype(&brick_steps<Rule, low_stack>) steps_;
 };
 
 }  // namespace
@@ -219,7 +311,7 @@ class BrickStepper final : public Stepper<Rule> {
 template <class Rule>
 std::unique_ptr<Stepper<Rule>> make_brick_stepper(const Layout& layout) {
   // Each depth with the most work for which the launches that it saves pay for its halo.
-  for (const auto& [depth, most_work] : {std::pair{8, 4000}, {4, 12000}}) {
+  for (const auto& [depth, most_work] : {std::pair{8, 4000}, {4, 13000}, {3, 13000}}) {
     const std::optional<BrickPlan> plan = plan_bricks<Rule>(layout, depth);
     if (plan && plan->work() <= most_work)
       return std::make_unique<BrickStepper<Rule>>(*plan, depth);

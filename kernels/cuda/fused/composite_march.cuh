@@ -43,6 +43,7 @@ class CompositeMarch {
       if (!layout.outside(0, seat.x) && !layout.outside(1, seat.y + j)) inside |= 1U << (j + 1);
     }
     inside_ = ptx::pinned(inside);
+    __syncthreads();
   }
 
   /// Returns the heat that boundaries and sources added.

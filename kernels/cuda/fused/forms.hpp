@@ -26,33 +26,32 @@ inline constexpr int tuning = 0;
 
 template <>
 inline constexpr auto tuning<UniformRule<float>> = std::to_array<TunedShape>({
-    {{2, 16, 16, 1, 3}, Cards::all, 900},
-    {{4, 16, 16, 2, 2}, Cards::hopper, 1250},
-    {{5, 16, 16, 4}, Cards::hopper, 1300},
+    {{2, 16, 16, 1, 3}, Cards::all, 1020},
+    {{4, 16, 16, 2, 2}, Cards::hopper, 1320},
+    {{4, 32, 8, 2, 2, 4}, Cards::hopper, 1320},
+    {{5, 16, 16, 4}, Cards::hopper, 1370},
     {{6, 16, 16, 4}, Cards::hopper, 1480},
-    {{4, 16, 16, 4}, Cards::hopper, 1100},
 });
 
 template <>
 inline constexpr auto tuning<UniformRule<double>> = std::to_array<TunedShape>({
-    {{2, 32, 8, 2, 2}, Cards::all, 900},
+    {{2, 32, 8, 2, 2}, Cards::all, 1020},
     {{4, 32, 8, 2, 2, 4}, Cards::hopper, 1150},
     {{4, 32, 8, 5, 1, 2}, Cards::hopper, 1350},
     {{4, 32, 12, 3, 1, 2}, Cards::hopper, 1200},
-    {{4, 16, 24, 3}, Cards::hopper, 1200},
 });
 
 template <>
 inline constexpr auto tuning<CompositeRule<float>> = std::to_array<TunedShape>({
-    {{2, 16, 16, 2}, Cards::all, 800},
-    {{3, 16, 16, 2, 1, 2}, Cards::hopper, 900},
+    {{2, 16, 16, 2}, Cards::all, 1200},
+    {{3, 16, 16, 2, 1, 2}, Cards::hopper, 930},
 });
 
 template <>
 inline constexpr auto tuning<CompositeRule<double>> = std::to_array<TunedShape>({
-    {{2, 16, 16, 2}, Cards::all, 800},
-    {{2, 32, 8, 3, 1, 2}, Cards::hopper, 900},
-    {{3, 32, 8, 2, 1, 2}, Cards::hopper, 850},
+    {{2, 16, 16, 2}, Cards::all, 1200},
+    {{2, 32, 8, 3, 1, 2}, Cards::hopper, 1050},
+    {{3, 16, 16, 2, 1, 2}, Cards::hopper, 880},
 });
 
 template <class Rule>

@@ -1,0 +1,123 @@
+"""Times whole runs of the fdsolve command.
+
+Usage: whole_runs.py FDSOLVE DATA_FOLDER [NAME ...] [-- more fdsolve arguments]
+DATA_FOLDER holds the public inputs that docs/performance.md names. Results go to TMPDIR.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+Case = dict[str, Any]
+HERE = Path(__file__).resolve().parent
+NOISE = "mod(43758.5453 * sin(12.9898*x + 78.233*y + 37.719*z), 1)"
+NO_FILES: Case = {"output": {"fields": "none"}, "checkpoint": "none"}
+VOLUME = "TF-500x500x500-1x2x6-v3.tiff"
+
+
+class Bench:
+    def __init__(self, program: str, data: Path, scratch: Path, options: list[str]) -> None:
+        self.program, self.data, self.scratch, self.options = program, data, scratch, options
+
+    def run(self, case: Case | Path, *settings: str) -> Case:
+        if not isinstance(case, Path):
+            (self.scratch / "case.yaml").write_text(json.dumps(case))
+            case = self.scratch / "case.yaml"
+        with tempfile.TemporaryDirectory(dir=self.scratch) as out:
+            command = [self.program, str(case), "--output", out, "--quiet", *self.options]
+            subprocess.run(command + [f"--set={one}" for one in settings], check=True)
+            summary: Case = json.loads((Path(out) / "summary.json").read_text())
+        return summary
+
+    def volume(self, labels: Case) -> Case:
+        if not (self.scratch / VOLUME).exists():
+            zipfile.ZipFile(self.data / f"{VOLUME}.zip").extract(VOLUME, self.scratch)
+        return {"grid": {"spacing": 1}, "geometry": [{"image": {"file": VOLUME, "labels": labels}}]}
+
+    def rates(self, name: str, case: Case | Path, *settings: str) -> None:
+        for precision in ("double", "single"):
+            summary = self.run(case, *settings, f"compute.precision={precision}")
+            seconds = summary["seconds"]
+            print(
+                f"{name}, {precision}: {summary['cell_updates_per_second'] / 1e9:.0f} Gcell/s, "
+                f"{1e6 * seconds['solve'] / summary['steps']:.2f} us a step, "
+                f"set-up {seconds['setup']:.2f} s, "
+                f"sampling {seconds['output'] / seconds['solve']:.1%}"
+            )
+
+
+def stencil(bench: Bench) -> None:
+    for cells, steps in (
+        ([512] * 3, 4800),
+        ([1024] * 3, 1200),
+        ([211, 199, 223], 24000),
+        ([1009, 997, 31], 9600),
+        ([67, 61, 4001], 9600),
+        ([4001, 61, 67], 9600),
+        ([64] * 3, 96000),
+    ):
+        case = HERE / "baselines" / "stencil.yaml"
+        bench.rates(f"stencil {cells}", case, f"grid.cells={cells}", f"solve.steps={steps}")
+
+
+def two_phases(bench: Bench) -> None:
+    case = bench.volume({"0": "a", "255": "b"}) | NO_FILES
+    case["materials"] = {"a": {"diffusivity": 1}, "b": {"diffusivity": 0.1}}
+    bench.rates("500^3 volume", case | {"initial": NOISE, "solve": {"steps": 2400}})
+
+
+def output(bench: Bench) -> None:
+    case = HERE / "baselines" / "stencil.yaml"
+    ends, every = (
+        bench.run(case, "solve.steps=28800", f"output={{every_steps: {gap}}}")["seconds"]
+        for gap in (28800, 9600)
+    )
+    lost = (every["total"] - every["setup"]) / (ends["total"] - ends["setup"]) - 1
+    print(f"two more outputs of 512^3 cells in {ends['solve']:.1f} s of steps: {lost:+.1%}")
+
+
+def stl(bench: Bench) -> None:
+    around, along = np.meshgrid(*(np.arange(n + 1) % n * 2 * np.pi / n for n in (200, 250)))
+    reach = 170 + 70 * np.cos(around)
+    torus = np.stack([reach * np.cos(along), reach * np.sin(along), 200 * np.sin(around)], -1)
+    a, b, c, d = torus[:-1, :-1], torus[1:, :-1], torus[1:, 1:], torus[:-1, 1:]
+    corners = np.concatenate([np.stack(three, 2) for three in ((a, b, c), (a, c, d))])
+    records = np.zeros(100_000, [("normal", "3f4"), ("corners", "(3,3)f4"), ("spare", "u2")])
+    records["corners"] = corners.reshape(-1, 3, 3)
+    header = bytes(80) + len(records).to_bytes(4, "little")
+    (bench.scratch / "torus.stl").write_bytes(header + records.tobytes())
+    case = {
+        "grid": {"cells": 512, "spacing": 1, "origin": [-256] * 3},
+        "geometry": [{"material": "steel", "stl": {"file": "torus.stl", "unit": "m"}}],
+        "initial": 0,
+        "solve": {"steps": 0},
+    }
+    seconds = bench.run(case | NO_FILES)["seconds"]
+    print(f"100,000 triangles on 512^3 cells: set-up {seconds['setup']:.2f} s")
+
+
+SUITES: dict[str, Callable[[Bench], None]] = {
+    suite.__name__: suite for suite in (stencil, two_phases, output, stl)
+}
+
+
+def main(arguments: list[str]) -> None:
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    if end < 2:
+        sys.exit(f"{__doc__}Names: {' '.join(SUITES)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(arguments[1]).resolve()
+        bench = Bench(arguments[0], data, Path(scratch), arguments[end + 1 :])
+        for name in arguments[2:end] or SUITES:
+            SUITES[name](bench)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
