@@ -46,11 +46,11 @@ void Console::clear_bar() {
 void Console::introduce(const Simulation& simulation) {
   const Case& spec = simulation.problem().spec();
   const Device device = simulation.problem().device();
-  const char* kernel = kernel_names.at(static_cast<int>(simulation.kernel()));
-  note(fmt::format("{} cells on {} ({}), {} precision, {} kernel",
+  const char* kernel = kernel_name(simulation);
+  note(fmt::format("{} cells on {} ({}), {} precision, {} method, {} kernel",
                    fmt::join(spec.grid.cells(), " x "), device == Device::cuda ? "cuda" : "cpu",
                    describe(device), precision_names.at(static_cast<int>(spec.compute.precision)),
-                   kernel));
+                   method_name(simulation), kernel));
   if (spec.compute.kernel != Kernel::automatic && spec.compute.kernel != simulation.kernel()) {
     warn(fmt::format("The {} kernel cannot step this case, so the {} one does.",
                      kernel_names.at(static_cast<int>(spec.compute.kernel)), kernel));
@@ -82,16 +82,7 @@ void Console::show_progress(const Simulation& simulation) {
   has_bar_ = true;
 }
 
-void Console::report(const Simulation& simulation, const Summary& summary,
-                     const std::filesystem::path& directory) {
-  clear_bar();
-  const Case& spec = simulation.problem().spec();
-  const Clock& clock = simulation.clock();
-  const Statistics& statistics = summary.statistics;
-  note(fmt::format("{} at t = {:g}{} after {} steps, in {} ({})",
-                   summary.is_finished ? "Finished" : "Stopped", clock.time,
-                   spec.stencil ? "" : " s", clock.step, duration_text(summary.seconds.total),
-                   rate_text(summary.updates_per_second)));
+void Console::report_statistics(const Case& spec, const Statistics& statistics) const {
   note(fmt::format("  {:<20} {:>12} {:>12} {:>12}", spec.unit.name, "min", "max", "mean"));
   note(row(spec.field_name, statistics.field));
   const auto first_few = [&](const auto& items, const auto& line) {
@@ -109,6 +100,46 @@ void Console::report(const Simulation& simulation, const Summary& summary,
   first_few(statistics.probes, [](const auto& probe) {
     return fmt::format("  {:<20} {:>38.6g}", probe.first, probe.second);
   });
+}
+
+void Console::report_effective(const Simulation& simulation) const {
+  note(fmt::format("  {:<4} {:>14} {:>12} {:>12}", "axis",
+                   simulation.problem().spec().has_diffusivities ? "diffusivity" : "conductivity",
+                   "connected", "tortuosity"));
+  for (const EffectiveAxis& one : simulation.effective()) {
+    note(fmt::format(
+        "  {:<4} {:>14.7g} {:>12.6g} {:>12}", "xyz"[one.axis], one.conductivity,
+        one.connected_fraction,
+        one.tortuosity ? fmt::format("{:.7g}", *one.tortuosity) : "does not percolate"));
+  }
+  for (const auto& [name, fraction] : phase_fractions(simulation.problem()))
+    note(fmt::format("  {} fills {:.6g} of the volume", name, fraction));
+}
+
+void Console::report(const Simulation& simulation, const Summary& summary,
+                     const std::filesystem::path& directory) {
+  clear_bar();
+  const Case& spec = simulation.problem().spec();
+  const Clock& clock = simulation.clock();
+  const std::string duration = duration_text(summary.seconds.total);
+  if (spec.solve.type == SolveType::transient) {
+    note(fmt::format("{} at t = {:g}{} after {} steps, in {} ({})",
+                     summary.is_finished ? "Finished" : "Stopped", clock.time,
+                     spec.stencil ? "" : " s", clock.step, duration,
+                     rate_text(summary.updates_per_second)));
+  } else {
+    note(fmt::format("Converged after {} iterations, in {}", simulation.iterations(), duration));
+  }
+  if (spec.solve.type == SolveType::effective) {
+    report_effective(simulation);
+  } else {
+    report_statistics(spec, summary.statistics);
+  }
+  if (spec.solve.type == SolveType::steady) {
+    const SteadyOutcome& steady = simulation.steady().value();
+    note(fmt::format("Energy: {:.6g} W pass through, imbalance {:.1e}", steady.power,
+                     steady.imbalance));
+  }
   if (const auto& energy = summary.energy) {
     note(fmt::format("Energy: {:.6g} J added, {:.6g} J stored, imbalance {:.1e}", energy->added,
                      energy->stored, energy->imbalance));

@@ -1,20 +1,9 @@
 #pragma once
 
-#include <chrono>
-
 #include "io/output/summary.hpp"
+#include "kernels/core/stopwatch.hpp"
 
 namespace fdsolve {
-
-class Stopwatch {
- public:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 /// What the user sees: a progress bar on a terminal, and plain lines in a log.
 class Console {
@@ -36,6 +25,8 @@ class Console {
 
  private:
   void clear_bar();
+  void report_statistics(const Case& spec, const Statistics& statistics) const;
+  void report_effective(const Simulation& simulation) const;
 
   bool is_quiet_;
   bool is_terminal_;

@@ -27,6 +27,9 @@ void handle_signals() {
   for (const int signal : {SIGPIPE, SIGXFSZ}) sigaction(signal, &action, nullptr);
 }
 
+/// Ends a steady or effective solve, which has nothing to keep before it has converged.
+struct Interruption : std::exception {};
+
 /// One call of the program, from a checked case to its summary.
 class Run {
  public:
@@ -48,7 +51,8 @@ class Run {
     }
     recorder_.rewind(*repeats_now);
     console_.introduce(simulation_);
-    seconds_.setup = total_.seconds();
+    seconds_.solve = simulation_.start_seconds();
+    seconds_.setup = total_.seconds() - seconds_.solve;
     const Index first_step = simulation_.clock().step;
     if (*repeats_now) recorder_.record();
     const bool is_finished = step_until_done();
@@ -65,12 +69,23 @@ class Run {
       Origin{directory_.path().string()}.refuse(
           "the directory holds results. Use --restart to go on, or --overwrite to replace them");
     }
-    simulation_.start();
     for (const std::string& name : old_files) directory_.require_writable(name);
+    try {
+      simulation_.start([this] {
+        if (must_stop()) throw Interruption{};
+      });
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::runtime_error&) {
+      directory_.remove("summary.json");  // Or it would pass for this solve's.
+      throw;
+    }
     directory_.remove("summary.json");
     for (const std::string& name : old_files) directory_.remove(name);
     return true;
   }
+
+  bool must_stop() const { return stop_is_requested() || total_.seconds() >= options_.wall_limit; }
 
   /// Nothing if there is nothing left to do.
   std::optional<bool> resume() {
@@ -83,6 +98,7 @@ class Run {
     const std::optional<Clock> ended = finished_clock(directory_.read("summary.json"));
     const bool goes_back = checkpoint && !timeline.is_finished(checkpoint->clock);
     if (ended && timeline.is_finished(*ended) && !goes_back) return std::nullopt;
+    if (spec_.solve.type != SolveType::transient) return start();
     if (!checkpoint) {
       console_.warn("There is no checkpoint in " + directory_.path().string() +
                     ", so the run starts from step 0.");
@@ -115,7 +131,7 @@ class Run {
     const Timeline& timeline = simulation_.timeline();
     Stopwatch since_checkpoint;
     while (!timeline.is_finished(simulation_.clock())) {
-      if (stop_is_requested() || total_.seconds() >= options_.wall_limit) return false;
+      if (must_stop()) return false;
       const Clock before = simulation_.clock();
       const Stopwatch stepping;
       simulation_.advance();
@@ -141,7 +157,7 @@ class Run {
                     {},
                     seconds_,
                     steps > 0 ? updates / seconds_.solve : 0};
-    if (spec_.is_physical) {
+    if (spec_.is_physical && spec_.solve.type == SolveType::transient) {
       summary.energy = balance(simulation_.problem(), simulation_.state(), simulation_.ledger(),
                                analyses_.statistics.gross_heat_flow(time) * time / 2);
     }
@@ -169,7 +185,12 @@ ExitStatus run_case(const RunOptions& options) {
   const Stopwatch total;
   handle_signals();
   const Case spec = read_case(options.case_file, options.settings);
-  return Run(options, spec, total).run();
+  try {
+    return Run(options, spec, total).run();
+  } catch (const Interruption&) {
+    Console::warn("Stopped before the solve converged; --restart starts it again.");
+    return stopped;
+  }
 }
 
 }  // namespace fdsolve

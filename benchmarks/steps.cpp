@@ -64,15 +64,11 @@ std::vector<StepCase> step_cases(const Cell& cells) {
 double step_rate(Simulation& simulation, double seconds) {
   simulation.advance();
   const Index first = simulation.clock().step;
-  const auto start = std::chrono::steady_clock::now();
-  std::chrono::duration<double> elapsed{};
-  while (elapsed.count() < seconds) {
-    simulation.advance();
-    elapsed = std::chrono::steady_clock::now() - start;
-  }
+  const Stopwatch watch;
+  while (watch.seconds() < seconds) simulation.advance();
   return static_cast<double>(simulation.problem().spec().grid.box().count() *
                              (simulation.clock().step - first)) /
-         elapsed.count();
+         watch.seconds();
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <vector>
 
 #include "kernels/core/device.hpp"
+#include "kernels/core/stopwatch.hpp"
 
 namespace fdsolve {
 
@@ -16,11 +16,10 @@ double median_seconds(Device device, int rounds, int calls, const Work& work) {
   std::vector<double> times;
   for (int round = 0; round < rounds; ++round) {
     synchronize(device);
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     for (int call = 0; call < calls; ++call) work();
     synchronize(device);
-    times.push_back(
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls);
+    times.push_back(watch.seconds() / calls);
   }
   std::ranges::sort(times);
   return times[times.size() / 2];

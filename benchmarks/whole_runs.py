@@ -11,11 +11,10 @@ import tempfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from hard_cases import Case, hard_cases
 
-Case = dict[str, Any]
 HERE = Path(__file__).resolve().parent
 NOISE = "mod(43758.5453 * sin(12.9898*x + 78.233*y + 37.719*z), 1)"
 NO_FILES: Case = {"output": {"fields": "none"}, "checkpoint": "none"}
@@ -40,6 +39,11 @@ class Bench:
         if not (self.scratch / VOLUME).exists():
             zipfile.ZipFile(self.data / f"{VOLUME}.zip").extract(VOLUME, self.scratch)
         return {"grid": {"spacing": 1}, "geometry": [{"image": {"file": VOLUME, "labels": labels}}]}
+
+    def reference(self, name: str) -> Path:
+        text = (HERE.parent / "tests" / "reference" / f"{name}.yaml").read_text()
+        (self.scratch / "reference.yaml").write_text(text.replace("../data", str(self.data)))
+        return self.scratch / "reference.yaml"
 
     def rates(self, name: str, case: Case | Path, *settings: str) -> None:
         for precision in ("double", "single"):
@@ -103,8 +107,77 @@ def stl(bench: Bench) -> None:
     print(f"100,000 triangles on 512^3 cells: set-up {seconds['setup']:.2f} s")
 
 
+def iterations(bench: Bench, sizes: tuple[int, ...] = (48, 97)) -> None:
+    for size in sizes:
+        for name, case in hard_cases(size, bench.scratch):
+            summary = bench.run(case | NO_FILES)
+            print(
+                f"{name}, {size}^3: {summary['iterations']} iterations to "
+                f"{summary['residual']:.0e}, {summary['seconds']['solve']:.3f} s, "
+                f"{summary['peak_memory_bytes'] / size**3:.0f} bytes a cell"
+            )
+
+
+def large_iterations(bench: Bench) -> None:
+    iterations(bench, (320,))
+
+
+def tortuosity(bench: Bench) -> None:
+    electrode = bench.run(bench.reference("electrode_tortuosity"))
+    case = bench.volume({"0": "void", "255": "a"}) | {"materials": {"a": {"diffusivity": 1}}}
+    volume = bench.run(case | NO_FILES | {"solve": {"type": "effective"}})
+    for name, summary in (("electrode", electrode), ("500^3 volume", volume)):
+        found = [f"{one['tortuosity']:.5f}" for one in summary["effective"].values()]
+        print(
+            f"{name}: tortuosities {', '.join(found)} in {summary['seconds']['solve']:.3f} s, "
+            f"{summary['iterations']} iterations, "
+            f"{summary['peak_memory_bytes'] / np.prod(summary['cells']):.0f} bytes a cell"
+        )
+
+
+def billion(bench: Bench) -> None:
+    _, case = next(hard_cases(1000, bench.scratch))
+    summary = bench.run(case | NO_FILES)
+    print(
+        f"steady, 1000^3: {summary['iterations']} iterations, {summary['seconds']['solve']:.2f} s, "
+        f"{summary['peak_memory_bytes'] / 1e9:.1f} bytes a cell"
+    )
+
+
+def chip(bench: Bench) -> None:
+    summary = bench.run(bench.reference("ev6_chip"), "solve={end: 1 s}", "initial=steady")
+    print(
+        f"EV6 through its trace: {summary['method']}, {summary['steps']} steps, "
+        f"{summary['iterations']} iterations, {summary['seconds']}"
+    )
+
+
+def methods(bench: Bench) -> None:
+    for case in sorted(HERE.parent.glob("cases/*.yaml")):
+        if "solve: {end" not in case.read_text():
+            continue
+        runs = {
+            method: bench.run(case, f"solve.method={method}", "checkpoint=none")
+            for method in ("auto", "explicit", "super", "implicit")
+        }
+        times = [f"{name} {run['seconds']['solve']:.4f} s" for name, run in runs.items()]
+        print(f"{case.stem}: {', '.join(times)}; auto is {runs['auto']['method']}")
+
+
 SUITES: dict[str, Callable[[Bench], None]] = {
-    suite.__name__: suite for suite in (stencil, two_phases, output, stl)
+    suite.__name__: suite
+    for suite in (
+        stencil,
+        two_phases,
+        output,
+        stl,
+        iterations,
+        large_iterations,
+        tortuosity,
+        billion,
+        chip,
+        methods,
+    )
 }
 
 

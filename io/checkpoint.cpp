@@ -26,6 +26,15 @@ void visit_numbers(RunState& state, const Visit& visit) {
   visit("initial_unevenness", state.ledger.initial_unevenness);
 }
 
+/// The same for those that only guide the choice of steps, and may be left out.
+template <class Visit>
+void visit_hints(Clock& clock, const Visit& visit) {
+  visit("last_jump", clock.last_jump);
+  visit("opening_step", clock.opening_step);
+  visit("lowest", clock.lowest);
+  visit("highest", clock.highest);
+}
+
 /// A sum over planes, so that any split of the planes among writers gives the same.
 std::string checksum(const std::byte* data, std::size_t bytes, int planes) {
   const std::size_t plane_bytes = bytes / planes;
@@ -58,6 +67,9 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
   Checkpoint checkpoint;
   visit_numbers(checkpoint,
                 [&]<class T>(const char* name, T& number) { number = file.attribute<T>(name); });
+  visit_hints(checkpoint.clock, [&](const char* name, double& number) {
+    if (file.has_attribute(name)) number = file.attribute<double>(name);
+  });
   const auto fingerprints =
       nlohmann::json::parse(file.attribute<std::string>("case"), nullptr, false);
   if (!fingerprints.is_object() || !fingerprints.contains("temperature unit"))
@@ -102,7 +114,7 @@ void Checkpoint::require_same_case(const Case& spec, const Origin& origin) const
         differences);
   }
   for (const OutputField field : spec.output.fields) {
-    if (field >= OutputField::peak && !arrays.contains(name_of(field))) {
+    if (is_gathered(field) && !arrays.contains(name_of(field))) {
       origin.refuse("`{}` is gathered from the start of a run, and the checkpoint has none",
                     name_of(field));
     }
@@ -137,8 +149,9 @@ CheckpointCopy::CheckpointCopy(Simulation& simulation, bool run_goes_on)
 void CheckpointCopy::write(const std::filesystem::path& path) {
   Hdf5File file = Hdf5File::create(path);
   file.set_attribute("format_version", Checkpoint::format_version);
-  visit_numbers(state_,
-                [&](const char* name, const auto& number) { file.set_attribute(name, number); });
+  const auto set = [&](const char* name, const auto& number) { file.set_attribute(name, number); };
+  visit_numbers(state_, set);
+  visit_hints(state_.clock, set);
   file.set_attribute("case", nlohmann::json(state_.fingerprints).dump());
   for (Snapshot& array : arrays_) {
     file.set_attribute("checksum_" + array.name(),

@@ -124,8 +124,15 @@ Boundary read_boundary(CaseReader& reader, const Entry& entry) {
 }  // namespace
 
 void read_initial(CaseReader& reader) {
+  SolveSettings& solve = reader.spec.solve;
+  if (solve.type != SolveType::transient && !reader.root.has("initial")) return;
   const Entry section = reader.root["initial"];
   reader.spec.initial_origin = section.origin();
+  if (section.is_word("steady")) {
+    if (!reader.spec.is_physical) section.refuse("this needs `materials`");
+    solve.starts_steady = true;
+    return;
+  }
   if (!section.is_list() && !section.has("value")) {
     reader.spec.initial.push_back(read_initial_value(reader, section));
     return;

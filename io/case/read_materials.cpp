@@ -35,12 +35,12 @@ Material read_material(CaseReader& reader, const Entry& entry) {
   const bool is_diffusive = entry.has("diffusivity");
   if (is_diffusive && entry.members().size() > 1)
     entry.refuse("`diffusivity` stands alone, in place of all other properties");
-  if (!reader.spec.materials.empty() && is_diffusive != reader.has_diffusivity &&
+  if (!reader.spec.materials.empty() && is_diffusive != reader.spec.has_diffusivities &&
       values.is_temperature()) {
     entry.refuse(
         "materials with a `diffusivity` cannot be mixed with those that have a `conductivity`");
   }
-  reader.has_diffusivity = reader.has_diffusivity || is_diffusive;
+  reader.spec.has_diffusivities = reader.spec.has_diffusivities || is_diffusive;
   for (int axis = 0; axis < 3; ++axis) {
     material.conductivity[axis] = values.property(
         entry[is_diffusive ? "diffusivity" : "conductivity"].per_axis()[axis],
@@ -94,7 +94,7 @@ int CaseReader::material(const Entry& name) {
     }
     name.origin().refuse_unknown("material", name.text(), names);
   }
-  if (has_diffusivity || !values.is_temperature()) {
+  if (spec.has_diffusivities || !values.is_temperature()) {
     name.refuse(
         "the built-in '{}' has a thermal conductivity, which cannot be mixed with diffusivities",
         name.text());
@@ -108,7 +108,7 @@ int CaseReader::material(const Entry& name) {
 
 void CaseReader::need_real_materials(const Entry& entry) const {
   if (!spec.is_physical) entry.refuse("this needs `materials`");
-  if (has_diffusivity && values.is_temperature()) {
+  if (spec.has_diffusivities && values.is_temperature()) {
     entry.refuse(
         "this involves watts, so the materials need a `conductivity` and a capacity in place of a "
         "`diffusivity`");
@@ -125,6 +125,8 @@ void read_materials(CaseReader& reader) {
   if (!reader.list("geometry").empty() || reader.spec.materials.size() == 1) return;
   if (reader.spec.materials.size() > 1)
     root["materials"].refuse("there are several materials, and no `geometry` to place them");
+  if (reader.spec.solve.type != SolveType::transient)
+    root.refuse("give `materials`, or a `geometry` of built-in ones");
   if (!reader.spec.stencil && reader.spec.solve.steps != 0)
     root.refuse("give `materials`, a `geometry` of built-in ones, or a `stencil`");
   reader.spec.is_physical = false;

@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include <numeric>
+
 #include "io/case/sections.hpp"
 #include "io/input/data_files.hpp"
 
@@ -95,6 +97,8 @@ void read_floorplan_sources(CaseReader& reader, const Entry& entry, Source sourc
     }
     source.name = checked_name(block.name, entry.origin());
     source.block = block.bounds;
+    source.mean_strength = std::reduce(block.watts.begin(), block.watts.end()) /
+                           static_cast<double>(block.watts.size());
     source.strength = {1, watts, entry.origin()};
     reader.spec.sources.push_back(source);
   }

@@ -33,13 +33,12 @@ class CaseReader {
 
   /// `thermal` for a temperature; `species` for another field of materials with a diffusivity.
   const Dimension& pick(const Dimension& thermal, const Dimension& species) const {
-    return has_diffusivity ? species : thermal;
+    return spec.has_diffusivities ? species : thermal;
   }
 
   Entry root;
   Case spec;
   ValueReader values;
-  bool has_diffusivity = false;
   std::optional<Cell> known_cells;
   /// The `spacing` of each geometry entry that has one.
   std::map<std::size_t, Point> refinements;

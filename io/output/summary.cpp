@@ -14,19 +14,30 @@ Json with_spread(Json object, const Statistics::Spread& spread) {
 
 }  // namespace
 
+const char* method_name(const Simulation& simulation) {
+  const SolveType type = simulation.problem().spec().solve.type;
+  return type == SolveType::transient ? method_names.at(static_cast<int>(simulation.method()))
+                                      : solve_type_names.at(static_cast<int>(type));
+}
+
+const char* kernel_name(const Simulation& simulation) {
+  const std::optional<Kernel> kernel = simulation.kernel();
+  return kernel ? kernel_names.at(static_cast<int>(*kernel)) : "multigrid";
+}
+
 std::string Summary::json(const Simulation& simulation) const {
   const Case& spec = simulation.problem().spec();
   const Device device = simulation.problem().device();
   Json root{{"status", is_finished ? "finished" : "stopped"},
             {"device", device == Device::cuda ? "cuda" : "cpu"},
-            {"kernel", kernel_names.at(static_cast<int>(simulation.kernel()))},
-            {"method", "explicit"},
+            {"kernel", kernel_name(simulation)},
+            {"method", method_name(simulation)},
             {"precision", precision_names.at(static_cast<int>(spec.compute.precision))},
             {"ranks", 1},
             {"cells", spec.grid.cells()},
             {"time", simulation.clock().time},
             {"steps", simulation.clock().step},
-            {"iterations", 0},
+            {"iterations", simulation.iterations()},
             {"units", {{"temperature", spec.unit.name.empty() ? Json() : Json(spec.unit.name)}}},
             {"field", with_spread(Json::object(), statistics.field)},
             {"probes", Json::object()},
@@ -46,6 +57,23 @@ std::string Summary::json(const Simulation& simulation) const {
     root["energy"] = {
         {"added", energy->added}, {"stored", energy->stored}, {"imbalance", energy->imbalance}};
     if (!simulation.problem().beams().empty()) root["energy"]["lost"] = energy->missed;
+  }
+  if (spec.solve.type == SolveType::steady) {
+    const SteadyOutcome& steady = simulation.steady().value();
+    root["residual"] = steady.residual;
+    root["energy"] = {
+        {"added", 0}, {"stored", 0}, {"imbalance", steady.imbalance}, {"power", steady.power}};
+  }
+  for (const EffectiveAxis& one : simulation.effective()) {
+    root["effective"][std::string(1, "xyz"[one.axis])] = {
+        {"conductivity", one.conductivity},
+        {"tortuosity", one.tortuosity ? Json(*one.tortuosity) : Json()},
+        {"connected_fraction", one.connected_fraction},
+        {"iterations", one.iterations}};
+  }
+  if (spec.solve.type == SolveType::effective) {
+    for (const auto& [name, fraction] : phase_fractions(simulation.problem()))
+      root["phase_fractions"][name] = fraction;
   }
   root["seconds"] = {{"setup", seconds.setup},
                      {"solve", seconds.solve},

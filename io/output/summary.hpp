@@ -23,6 +23,9 @@ struct Summary {
   std::string json(const Simulation& simulation) const;
 };
 
+const char* method_name(const Simulation& simulation);
+const char* kernel_name(const Simulation& simulation);
+
 /// Where the run that wrote a summary ended, if it finished.
 std::optional<Clock> finished_clock(const std::string& json);
 

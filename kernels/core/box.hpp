@@ -43,6 +43,9 @@ struct Box {
     return {cell, {cell[0] + 1, cell[1] + 1, cell[2] + 1}};
   }
 
+  /// For loops over a list.
+  FD_INLINE static Box line(int count) { return {{}, {count, 1, 1}}; }
+
   FD_INLINE int size(int axis) const { return std::max(high[axis] - low[axis], 0); }
   FD_INLINE Index count() const { return Index{size(0)} * size(1) * size(2); }
   FD_INLINE bool empty() const { return size(0) == 0 || size(1) == 0 || size(2) == 0; }

@@ -30,6 +30,10 @@ class Buffer {
     if (!values.empty()) copy_bytes(device(), data(), values.data(), values.size_bytes());
   }
 
+  void zero() const {
+    if (memory_) zero_bytes(device(), data(), size() * sizeof(T));
+  }
+
   std::vector<T> download() const {
     std::vector<T> values(size());
     if (!values.empty()) copy_bytes(device(), values.data(), data(), size() * sizeof(T));
@@ -44,6 +48,22 @@ class Buffer {
   };
 
   std::unique_ptr<T, Release> memory_{nullptr, Release{Device::cpu, 0}};
+};
+
+/// Keeps small arrays of any type on a device, for as long as it lives.
+class Tables {
+ public:
+  explicit Tables(Device device) : device_(device) {}
+
+  template <class T>
+  const T* keep(const std::vector<T>& table) {
+    return reinterpret_cast<const T*>(
+        kept_.emplace_back(device_, std::as_bytes(std::span(table))).data());
+  }
+
+ private:
+  Device device_;
+  std::vector<Buffer<std::byte>> kept_;
 };
 
 }  // namespace fdsolve

@@ -21,6 +21,10 @@ void release(Device device, void* memory, std::size_t bytes) {
   FD_DISPATCH(device, release(memory, bytes));
 }
 
+void zero_bytes(Device device, void* memory, std::size_t bytes) {
+  FD_DISPATCH(device, zero_bytes(memory, bytes));
+}
+
 void copy_bytes(Device device, void* to, const void* from, std::size_t bytes) {
   FD_DISPATCH(device, copy_bytes(to, from, bytes));
 }

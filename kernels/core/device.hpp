@@ -30,6 +30,8 @@ void synchronize(Device device);
 void* allocate(Device device, std::size_t bytes);
 void release(Device device, void* memory, std::size_t bytes);
 
+void zero_bytes(Device device, void* memory, std::size_t bytes);
+
 /// Copies within `device`, or between it and the host. Host memory is free for use on return.
 void copy_bytes(Device device, void* to, const void* from, std::size_t bytes);
 

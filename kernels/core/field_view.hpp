@@ -12,6 +12,11 @@ constexpr std::size_t bytes_of(Precision precision) {
   return precision == Precision::float32 ? sizeof(float) : sizeof(double);
 }
 
+constexpr double epsilon_of(Precision precision) {
+  return precision == Precision::float32 ? std::numeric_limits<float>::epsilon()
+                                         : std::numeric_limits<double>::epsilon();
+}
+
 /// Calls `body` with a value of the precision's type.
 template <class Body>
 decltype(auto) with_real(Precision precision, const Body& body) {

@@ -20,8 +20,9 @@ class Segments {
   };
 
   FD_INLINE Run operator[](Index segment) const {
-    const Index row = segment / per_row_;
-    const Index z = row / box_.size(1);
+    const bool is_line = count() == per_row_;
+    const Index row = is_line ? 0 : per_row_ == 1 ? segment : segment / per_row_;
+    const Index z = is_line ? 0 : row / box_.size(1);
     const int x = box_.low[0] + static_cast<int>(segment - row * per_row_) * length_;
     return {{x, box_.low[1] + static_cast<int>(row - z * box_.size(1)),
              box_.low[2] + static_cast<int>(z)},

@@ -1,43 +1,7 @@
-// The generic loops of kernels/core/executor.hpp on the CPU. Each chunk works on its own copy of
-// the operation, which no store can alias, so that its fields stay in registers.
+#include "kernels/cpu/loops.hpp"
 
-#include <vector>
-
-#include "kernels/cpu/chunks.hpp"
-#include "kernels/cpu/isa.hpp"
 #include "kernels/ops/all.hpp"
 
 namespace fdsolve::cpu {
-
-template <class Op>
-void for_each(const Box& box, const Op& op) {
-  const Chunks chunks(box);
-  chunks.share([&](Index chunk) { vectorised([&] { chunks.visit(chunk, Op(op)); }); });
-}
-
-template <class Op>
-typename Op::Result reduce(const Box& box, const Op& op) {
-  using Result = typename Op::Result;
-  const Chunks chunks(box);
-  std::vector<Result> by_chunk(chunks.count());
-  chunks.share([&](Index chunk) {
-    vectorised([&] {
-      const Op own = op;
-      Result result{};
-      chunks.visit(chunk, [&](const Cell& cell) { own(cell, result); });
-      by_chunk[chunk] = result;
-    });
-  });
-  Result total{};
-  for (const Result& result : by_chunk) total.merge(result);
-  return total;
-}
-
-template <class Op>
-void accumulate(const Box& box, const Op& op, Sum* sums) {
-  sums->merge(reduce(box, op));
-}
-
 FD_INSTANTIATE_LOOPS
-
-}  // namespace fdsolve::cpu
+}

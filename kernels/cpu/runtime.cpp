@@ -53,6 +53,8 @@ void* allocate(std::size_t bytes) {
 
 void release(void* memory, std::size_t bytes) { munmap(memory, bytes); }
 
+void zero_bytes(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }
+
 void copy_bytes(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
 
 }  // namespace fdsolve::cpu

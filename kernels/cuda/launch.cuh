@@ -91,13 +91,17 @@ FD_DEVICE void store_pack(T* first, const Pack<T, Width>& pack) {
 FD_DEVICE void add_to_block_slot(double value, Sum* slots) {
   __shared__ double by_warp[warp_size];
   if (__syncthreads_or(value != 0 ? 1 : 0) == 0) return;
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-    value += __shfl_down_sync(whole_warp, value, distance);
-  }
+  const auto sum_in_warp = [&] {
+    for (int distance = warp_size / 2; distance > 0; distance /= 2)
+      value += __shfl_down_sync(whole_warp, value, distance);
+  };
+  sum_in_warp();
   if (threadIdx.x % warp_size == 0) by_warp[threadIdx.x / warp_size] = value;
   __syncthreads();
+  if (threadIdx.x >= warp_size) return;
+  value = threadIdx.x < blockDim.x / warp_size ? by_warp[threadIdx.x] : 0;
+  sum_in_warp();
   if (threadIdx.x != 0) return;
-  for (unsigned warp = 1; warp < blockDim.x / warp_size; ++warp) value += by_warp[warp];
   // Only this thread adds here; the atomic spares it the wait for a load.
   atomicAdd(&slots[(Index{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x].value,
             value);

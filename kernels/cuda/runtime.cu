@@ -4,6 +4,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "kernels/core/replay.hpp"
 #include "kernels/cuda/launch.cuh"
 
 namespace fdsolve::cuda {
@@ -100,11 +101,29 @@ std::size_t peak_bytes() {
 
 void synchronize() { check(cudaStreamSynchronize(cudaStreamPerThread)); }
 
+std::function<void()> record(const std::function<void()>& work) {
+  check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeThreadLocal));
+  work();
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+  cudaGraphExec_t ready = nullptr;
+  const cudaError_t status = cudaGraphInstantiate(&ready, graph);
+  cudaGraphDestroy(graph);
+  check(status);
+  return [owned = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)] {
+    check(cudaGraphLaunch(owned.get(), cudaStreamPerThread));
+  };
+}
+
+void zero_bytes(void* memory, std::size_t bytes) {
+  check(cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread));
+}
+
 void* allocate(std::size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes));
   note_allocation(static_cast<std::ptrdiff_t>(bytes));
-  check(cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread));
+  zero_bytes(memory, bytes);
   return memory;
 }
 

@@ -14,6 +14,7 @@ std::size_t peak_bytes();
 void synchronize();
 void* allocate(std::size_t bytes);
 void release(void* memory, std::size_t bytes);
+void zero_bytes(void* memory, std::size_t bytes);
 void copy_bytes(void* to, const void* from, std::size_t bytes);
 
 }  // namespace fdsolve::cuda

@@ -10,6 +10,7 @@ namespace {
 
 /// Up to this many kinds, it pays each block to copy the coefficients to shared memory.
 constexpr int copied_kinds = 20;
+constexpr Index few_cells = 400'000;
 
 template <class Real>
 struct FewKindsRule : CompositeRule<Real> {};
@@ -52,22 +53,45 @@ FD_DEVICE double step_tile(const TilePlan& plan, const FewKindsRule<Real>& rule,
                     to);
 }
 
+template <class Real>
+FD_DEVICE void step_cell(const Layout& layout, const GeneralRule<Real>& rule, const Cell& cell,
+                         const Real* from, Real* to, Real& inflow) {
+  if (!layout.box().contains(cell)) return;
+  const Site<Real> site = gather_site(layout, from, rule.kinds, cell);
+  to[site.index] = rule(0, {site}, inflow)[0];
+}
+
 /// For a tile with more than one stretch.
 template <int Lanes, class Real>
 FD_DEVICE Real step_cell_by_cell(const TilePlan& plan, const GeneralRule<Real>& rule,
                                  const TileSeat<pack_width<Real>, Lanes>& seat, const Real* from,
                                  Real* to) {
-  const int lane = static_cast<int>(threadIdx.x % Lanes);
+  constexpr int width = pack_width<Real>;
+  const int first_x = seat.x - static_cast<int>(threadIdx.x % Lanes) * (width - 1);
   Real inflow = 0;
 #pragma unroll 1
-  for (int turn = 0; turn < seat.planes * pack_width<Real>; ++turn) {
-    const Cell cell{seat.x - lane * (pack_width<Real> - 1) + turn % pack_width<Real> * Lanes,
-                    seat.y, seat.first_plane + turn / pack_width<Real>};
-    if (cell[0] >= plan.layout.cells[0] || cell[1] >= plan.layout.cells[1]) continue;
-    const Site<Real> site = gather_site(plan.layout, from, rule.kinds, cell);
-    to[site.index] = rule(0, {site}, inflow)[0];
+  for (int turn = 0; turn < seat.planes * width; ++turn) {
+    step_cell(plan.layout, rule,
+              {first_x + turn % width * Lanes, seat.y, seat.first_plane + turn / width}, from, to,
+              inflow);
   }
   return inflow;
+}
+
+/// For a grid with too few tiles to occupy the card: a thread for each cell.
+template <class Real>
+__global__ void __launch_bounds__(tile_threads)
+    step_cells(const __grid_constant__ Layout layout,
+               const __grid_constant__ GeneralRule<Real> rule, const Real* from, Real* to,
+               Sum* inflows) {
+  const int number = static_cast<int>(blockIdx.x * tile_threads + threadIdx.x);
+  const int row = number / layout.cells[0];
+  const int z = row / layout.cells[1];
+  follow_previous_kernel();
+  Real inflow = 0;
+  step_cell(layout, rule, {number - row * layout.cells[0], row - z * layout.cells[1], z}, from, to,
+            inflow);
+  add_to_block_slot(inflow, inflows);
 }
 
 /// Tries the stretch of the tile's first cell for all of it. Neighbours see each other's rises.
@@ -155,6 +179,14 @@ class TiledStepper final : public Stepper<Rule> {
   void pass(const Rule& rule, int /*steps*/, const Real* from, Real* to, Tally& inflow) override {
     if constexpr (std::is_same_v<Rule, CompositeRule<Real>>) {
       if (rule.kind_count <= copied_kinds) return step(FewKindsRule<Real>{rule}, from, to, inflow);
+    }
+    if constexpr (is_general<Rule>) {
+      if (const Index cells = plan_.layout.box().count(); cells <= few_cells) {
+        const auto blocks = divide_up<Index>(cells, tile_threads);
+        return launch(step_cells<Real>,
+                      {.blocks = blocks, .threads = tile_threads, .overlaps = true}, plan_.layout,
+                      rule, from, to, inflow.slots(blocks));
+      }
     }
     step(rule, from, to, inflow);
   }

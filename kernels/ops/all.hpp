@@ -7,11 +7,7 @@
 #include "kernels/ops/paint.hpp"
 #include "kernels/ops/stability.hpp"
 
-// The one list of operations. Each back end instantiates its loops from it.
-
-#define FD_FOR_EACH(Op) template void for_each(const Box&, const Op&);
-#define FD_REDUCE(Op) template Op::Result reduce(const Box&, const Op&);
-#define FD_ACCUMULATE(Op) template void accumulate(const Box&, const Op&, Sum*);
+// Each back end instantiates its loops from this list, and from that of kernels/linear/all.hpp.
 
 #define FD_INSTANTIATE_LOOPS          \
   FD_FOR_EACH(Convert)                \

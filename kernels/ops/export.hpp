@@ -8,6 +8,7 @@ namespace fdsolve {
 
 /// Voids are not numbers.
 struct ExportValue {
+  static constexpr bool is_short = true;
   BodyView body;
   FieldView from;
   bool as_liquid_fraction;

@@ -25,25 +25,38 @@ struct FaceReader {
         {curve.conductivity(0, value), curve.conductivity(1, value), curve.conductivity(2, value)}};
   }
 
+  FD_INLINE bool is_driven(const Cell& cell, int side) const {
+    const int axis = axis_of(side);
+    return axis == surfaces.driven_axis &&
+           cell[axis] == (is_upper(side) ? body.grid.layout.cells[axis] - 1 : 0);
+  }
+
   /// The inflow per area and the value on the cell's own side of the face. `beyond` is read only
   /// if the face is joined.
   FD_INLINE FaceLaw::State across(const Cell& cell, int side, const Sample& own,
                                   const Sample& beyond) const {
     const int axis = axis_of(side);
+    if (is_driven(cell, side)) {
+      const FaceLaw law{{.is_fixed = true, .ambient = is_upper(side) ? 0.0 : 1.0}};
+      return law.solve(2 * own.conductivity[axis] / body.grid.width(axis, cell), 1, own.value);
+    }
     if (!body.is_joined(cell, side)) {
       const auto found = surfaces.find(cell, side);
       if (found.law == nullptr) return {0, own.value};
       return body.solve_face(*found.law, *found.face, own.value);
     }
-    const double rise = beyond.value - own.value;
-    const double inflow =
-        rise * body.conductance(cell, side, own.conductivity[axis], beyond.conductivity[axis]);
+    const double near = own.conductivity[axis];
+    const double far = beyond.conductivity[axis];
+    const Cell other = body.grid.layout.neighbour(cell, side);
     const double width = body.grid.width(axis, cell);
-    if (own.conductivity[axis] > 0) {
-      return {inflow, own.value + inflow * width / (2 * own.conductivity[axis])};
-    }
-    const double other_width = body.grid.width(axis, body.grid.layout.neighbour(cell, side));
-    return {inflow, own.value + rise * width / (width + other_width)};
+    const double other_width = body.grid.width(axis, other);
+    // The half cell's share of the resistance, which keeps the value between the two.
+    const double share =
+        near > 0 ? series_conductance(near, width, far, other_width, body.contact(cell, other)) *
+                       width / (2 * near)
+                 : width / (width + other_width);
+    const double rise = beyond.value - own.value;
+    return {rise * body.conductance(cell, side, near, far), own.value + share * rise};
   }
 };
 
@@ -108,6 +121,7 @@ struct ReadProbes {
 
  private:
   FD_INLINE bool is_fixed(const Cell& cell, int side) const {
+    if (faces.is_driven(cell, side)) return true;
     if (faces.body.is_joined(cell, side)) return false;
     const SurfaceLaw* law = faces.surfaces.find(cell, side).law;
     return law != nullptr && law->is_fixed;

@@ -13,10 +13,24 @@ struct StepFields {
   FieldView before;
   FieldView after;
   double step;
+  /// Makes these the terms of a heat balance: `before` then holds temperatures, `after` takes
+  /// heat as it is, and this takes how much that falls per degree.
+  double* leaks = nullptr;
 
   FD_INLINE double temperature(const Cell& cell) const {
     const Index index = body.index(cell);
-    return body.curve(index).temperature(before.value(index));
+    const double value = before.value(index);
+    return leaks != nullptr ? value : body.curve(index).temperature(value);
+  }
+
+  FD_INLINE void deposit(const Cell& cell, double energy, double loss = 0) const {
+    const Index at = body.index(cell);
+    if (leaks == nullptr) {
+      energy /= body.grid.volume(cell) * body.material(at).base_capacity;
+    } else if (loss != 0) {
+      leaks[at] += loss;
+    }
+    after.store(at, after.stored(at) + energy);
   }
 };
 
@@ -26,7 +40,7 @@ struct ApplySurface {
   StepFields fields;
   PatchView patch;
   /// By side; 1 unless a raw stencil weights its sides differently.
-  std::array<double, side_count> strength;
+  std::array<double, side_count> strength{1, 1, 1, 1, 1, 1};
 
   FD_INLINE void operator()(const Cell& position, Sum& added) const {
     const SurfaceFace* face = patch.faces + position[0];
@@ -34,11 +48,14 @@ struct ApplySurface {
     if (position[0] > 0 && face[-1].belongs_to(cell)) return;
     const double temperature = fields.temperature(cell);
     double power = 0;
+    double loss = 0;
     for (; face != patch.faces + patch.count && face->belongs_to(cell); ++face) {
-      power += strength[face->side] * fields.body.solve_face(patch.law, *face, temperature).inflow *
-               fields.body.grid.face_area(axis_of(face->side), cell);
+      const FaceLaw::State state = fields.body.solve_face(patch.law, *face, temperature);
+      const double area = fields.body.grid.face_area(axis_of(face->side), cell);
+      power += strength[face->side] * state.inflow * area;
+      loss += state.loss * area;
     }
-    fields.body.deposit(fields.after, cell, power * fields.step);
+    fields.deposit(cell, power * fields.step, loss * fields.step);
     added.value += power * fields.step;
   }
 };
@@ -57,14 +74,14 @@ struct ApplySource {
     if (share == 0) return;
     const Place place = Place::centre(cell);
     double power = density.at(place);
-    if (exchange.factor != 0) {
-      const double coefficient = exchange.at(place);
+    const double coefficient = exchange.at(place);
+    if (coefficient != 0) {
       power += (coefficient < 0 ? not_a_number : coefficient) *
                (ambient.at(place) - fields.temperature(cell));
     }
-    const double energy = power * share * fields.body.grid.volume(cell) * fields.step;
-    fields.body.deposit(fields.after, cell, energy);
-    added.value += energy;
+    const double amount = share * fields.body.grid.volume(cell) * fields.step;
+    fields.deposit(cell, power * amount, coefficient * amount);
+    added.value += power * amount;
   }
 };
 
@@ -99,13 +116,25 @@ struct ApplyBeam {
       const double by_now = below >= reach * depth ? 1 : std::erf(root_two * below / depth);
       const double share = region.box.contains(cell) ? region.share(fields.body, cell) : 0;
       if (share > 0) {
-        fields.body.deposit(fields.after, cell, share * reaching * (by_now - absorbed));
+        fields.deposit(cell, share * reaching * (by_now - absorbed));
         added.value += share * reaching * (by_now - absorbed);
       }
       absorbed = by_now;
     }
   }
 };
+
+/// The dose rate doubles with each kelvin above 43 degrees Celsius, and falls fourfold with each
+/// below. This is its mean while the excess goes from one value to the other in a straight line.
+FD_INLINE double mean_dose_rate(double from, double to) {
+  constexpr double log_two = 0.6931471805599453;
+  const auto rate = [](double excess) { return std::exp2(excess < 0 ? 2 * excess : excess); };
+  if (std::fabs(to - from) < 1e-3) return rate((from + to) / 2);
+  const auto integral = [&](double excess) {
+    return excess < 0 ? rate(excess) / 2 : rate(excess) - 0.5;
+  };
+  return (integral(to) - integral(from)) / (log_two * (to - from));
+}
 
 /// Updates the fields that remember a cell's past. Those not asked for are null.
 struct GatherHistory {
@@ -124,9 +153,12 @@ struct GatherHistory {
     const double after = curve.temperature(fields.after.value(index));
     if (peak != nullptr && after > peak[index]) peak[index] = after;
     if (dose != nullptr) {
-      const double mean = (curve.temperature(fields.before.value(index)) + after) / 2;
-      const double excess = (mean - freezing_point) * kelvins_per_degree - 43;
-      dose[index] += fields.step / 60 * std::exp2(excess < 0 ? 2 * excess : excess);
+      const auto excess = [&](double value) {
+        return (value - freezing_point) * kelvins_per_degree - 43;
+      };
+      dose[index] +=
+          fields.step / 60 *
+          mean_dose_rate(excess(curve.temperature(fields.before.value(index))), excess(after));
     }
     if (cooling_rate != nullptr) {
       const double solidus = body.material(index).solidus_state;

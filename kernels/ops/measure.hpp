@@ -32,6 +32,7 @@ struct Moments {
 /// The stored values of a grid that is all solid, each with weight 1.
 template <class Real>
 struct MeasureEveryCell {
+  static constexpr bool is_short = true;
   using Result = Moments;
   Layout layout;
   const Real* field;
@@ -43,6 +44,7 @@ struct MeasureEveryCell {
 
 /// The stored values in a few consecutive parts. Weights are volumes, or 1 on a uniform grid.
 struct MeasureParts {
+  static constexpr bool is_short = true;
   static constexpr int count = 4;
 
   struct Result {
@@ -88,6 +90,7 @@ struct MeasureRegion {
 
 /// The heat that would have to move, counted at both ends, to level the state at `level`.
 struct MeasureUnevenness {
+  static constexpr bool is_short = true;
   using Result = Sum;
   BodyView body;
   FieldView state;
@@ -101,6 +104,7 @@ struct MeasureUnevenness {
 };
 
 struct FindNonFinite {
+  static constexpr bool is_short = true;
   struct Result {
     Index index = std::numeric_limits<Index>::max();
     Cell cell{};

@@ -55,6 +55,7 @@ struct PaintArray {
 
 /// `from` and `to` may be the same array, and may have different references.
 struct Convert {
+  static constexpr bool is_short = true;
   enum class To : std::uint8_t { same, state, temperature };
 
   BodyView body;

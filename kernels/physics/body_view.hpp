@@ -52,17 +52,20 @@ struct BodyView {
            cells.is_solid(index(grid.layout.neighbour(cell, side)));
   }
 
+  FD_INLINE double contact(const Cell& first, const Cell& second) const {
+    return contact_resistance[cells.material(index(first)) * material_count +
+                              cells.material(index(second))];
+  }
+
   /// Per area, between the centres of two joined cells with these conductivities.
   FD_INLINE double conductance(const Cell& cell, int side, double own, double beyond) const {
     const int axis = axis_of(side);
     const Cell other = grid.layout.neighbour(cell, side);
-    const int first = cells.material(index(cell));
-    const int second = cells.material(index(other));
     const double width = grid.width(axis, cell);
     const double other_width = grid.width(axis, other);
-    if (first == second) return mean_conductance(own, beyond, 2 / (width + other_width));
-    return series_conductance(own, width, beyond, other_width,
-                              contact_resistance[first * material_count + second]);
+    if (cells.material(index(cell)) == cells.material(index(other)))
+      return mean_conductance(own, beyond, 2 / (width + other_width));
+    return series_conductance(own, width, beyond, other_width, contact(cell, other));
   }
 
   FD_INLINE FaceLaw::State solve_face(const SurfaceLaw& law, const SurfaceFace& face,
@@ -72,18 +75,14 @@ struct BodyView {
     return law.at(Place::face(face.cell, face.side))
         .solve(2 * conductivity / grid.width(axis, face.cell), face.share(), temperature);
   }
-
-  /// Adds joules to a cell's state.
-  FD_INLINE void deposit(const FieldView& state, const Cell& cell, double energy) const {
-    const Index at = index(cell);
-    state.store(at, state.stored(at) + energy / (grid.volume(cell) * material(at).base_capacity));
-  }
 };
 
 /// All boundaries, for finding the one on a given face.
 struct SurfacesView {
   const PatchView* patches;
   int count;
+  /// In an effective solve, the axis whose lower face is at 1 and whose upper face is at 0.
+  int driven_axis = -1;
 
   struct Found {
     const SurfaceLaw* law = nullptr;  ///< Null where the face is insulated.

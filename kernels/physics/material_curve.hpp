@@ -27,6 +27,11 @@ struct alignas(4 * sizeof(Real)) CurvePiece {
     return curvature == 0 ? straight_rise(state) : curved_rise(state);
   }
 
+  FD_INLINE Real warming_at(Real state) const {
+    return curvature == 0 ? warming
+                          : warming / std::sqrt(std::fma(curvature, state - start_state, Real{1}));
+  }
+
   FD_INLINE Real straight_rise(Real state) const { return (state - start_state) * warming; }
 
   FD_INLINE Real curved_rise(Real state) const {

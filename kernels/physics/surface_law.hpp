@@ -29,6 +29,7 @@ struct FaceLaw : SurfaceInputs<double> {
   struct State {
     double inflow;  ///< Per area of the cell's face.
     double surface;
+    double loss = 0;  ///< How much the inflow falls per degree of the cell.
   };
 
   /// Without radiation.
@@ -40,7 +41,7 @@ struct FaceLaw : SurfaceInputs<double> {
   }
 
   FD_INLINE State solve(double conductance, double share, double cell) const {
-    if (is_fixed) return {conductance * (ambient - cell), ambient};
+    if (is_fixed) return {conductance * (ambient - cell), ambient, conductance};
     FaceLaw tangent = *this;
     tangent.ambient = ambient - cell;
     State state = tangent.behind(conductance, share, cell);
@@ -64,8 +65,8 @@ struct FaceLaw : SurfaceInputs<double> {
  private:
   /// For a law whose values count from `cell`.
   FD_INLINE State behind(double conductance, double share, double cell) const {
-    const double inflow = linear(conductance, share).gain;
-    return {inflow, conductance > 0 ? cell + inflow / conductance : cell};
+    const auto [inflow, loss] = linear(conductance, share);
+    return {inflow, conductance > 0 ? cell + inflow / conductance : cell, loss};
   }
 };
 

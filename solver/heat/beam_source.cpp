@@ -43,14 +43,21 @@ BeamSource::BeamSource(const Case& spec, const Source& source, const Regions& re
       cells_(regions.cover(source, Holding::overlap)),
       top_(device, highest_solid_cells(map)) {
   cells_.move_to(device);
-  const double finest = std::min(std::ranges::min(grid_->axes[0].widths()),
-                                 std::ranges::min(grid_->axes[1].widths()));
   // Spots half a radius apart add up to a smooth track.
-  longest_move_ = std::max(beam_->radius / 2, finest / 64);
+  longest_move_ = std::max(beam_->radius / 2, grid_->finest_across() / 64);
 }
 
 double BeamSource::apply(const StepFields& fields, const Interval& interval,
                          Tally& deposited) const {
+  if (!interval.position) return follow_path(fields, interval, 1, deposited);
+  double offered = 0;
+  for (const auto& [half, weight] : interval.halves())
+    offered += follow_path(fields, half, weight * fields.step / (half.end - half.start), deposited);
+  return offered;
+}
+
+double BeamSource::follow_path(const StepFields& fields, const Interval& interval, double weight,
+                               Tally& deposited) const {
   double offered = 0;
   auto leg = std::ranges::upper_bound(beam_->path, interval.start, {}, &Beam::Leg::end_time);
   for (; leg != beam_->path.end() && leg->start_time < interval.end; ++leg) {
@@ -58,7 +65,7 @@ double BeamSource::apply(const StepFields& fields, const Interval& interval,
     const double end = std::min(leg->end_time, interval.end);
     const double duration = leg->end_time - leg->start_time;
     if (end <= start) continue;
-    const double length = std::hypot(leg->to[0] - leg->from[0], leg->to[1] - leg->from[1]);
+    const double length = leg->length();
     const auto spots = std::max<Index>(
         1, std::llround(std::ceil(length * (end - start) / duration / longest_move_)));
     const auto time_at = [&](Index spot) {
@@ -70,7 +77,7 @@ double BeamSource::apply(const StepFields& fields, const Interval& interval,
       const double to = time_at(spot + 1);
       const double power =
           mean_product(leg->power ? own_power : source_->strength, source_->scale, from, to);
-      const double energy = beam_->absorptivity * power * (to - from);
+      const double energy = weight * beam_->absorptivity * power * (to - from);
       const double along = ((from + to) / 2 - leg->start_time) / duration;
       if (energy == 0) continue;
       deposit(
@@ -106,7 +113,7 @@ std::array<double, 2> BeamSource::heading(double time) const {
   auto leg = std::ranges::lower_bound(beam_->path, time, {}, &Beam::Leg::start_time);
   while (leg != beam_->path.begin()) {
     --leg;
-    const double length = std::hypot(leg->to[0] - leg->from[0], leg->to[1] - leg->from[1]);
+    const double length = leg->length();
     if (length > 0)
       return {(leg->to[0] - leg->from[0]) / length, (leg->to[1] - leg->from[1]) / length};
   }

@@ -14,13 +14,15 @@ class BeamSource {
              Device device);
 
   /// Deposits a step's energy along the path, adding what the solid takes to `deposited`. Returns
-  /// what a solid under the whole beam would have taken.
+  /// what a solid under the whole beam would have taken. A moment's power acts for `fields.step`.
   double apply(const StepFields& fields, const Interval& interval, Tally& deposited) const;
 
   /// The direction of the latest move.
   std::array<double, 2> heading(double time) const;
 
  private:
+  double follow_path(const StepFields& fields, const Interval& interval, double weight,
+                     Tally& deposited) const;
   void deposit(ApplyBeam spot, Tally& deposited) const;
 
   const Grid* grid_;

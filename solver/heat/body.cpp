@@ -19,14 +19,8 @@ MaterialView describe(const Material& material, const std::vector<CurveSegment<d
 
 }  // namespace
 
-template <class T>
-const T* Body::keep(const std::vector<T>& table) {
-  return reinterpret_cast<const T*>(
-      tables_.emplace_back(device_, std::as_bytes(std::span(table))).data());
-}
-
 Body::Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_of_kind)
-    : device_(device), parts_(map.parts), has_voids_(map.has_voids()) {
+    : device_(device), parts_(map.parts), has_voids_(map.has_voids()), tables_(device) {
   Material nothing;
   nothing.conductivity.fill(Table::constant(0));
   host_segments_ = nothing.curve();
@@ -53,15 +47,16 @@ Body::Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_
 
   view_.grid.layout = map.layout;
   for (int axis = 0; axis < 3; ++axis) {
-    view_.grid.edges[axis] = keep(spec.grid.axes[axis].edges());
-    view_.grid.widths[axis] = keep(spec.grid.axes[axis].widths());
+    view_.grid.edges[axis] = tables_.keep(spec.grid.axes[axis].edges());
+    view_.grid.widths[axis] = tables_.keep(spec.grid.axes[axis].widths());
   }
   view_.grid.uniform_volume = spec.grid.is_uniform() ? spec.grid.volume({}) : 0;
-  view_.cells = {kinds_.data(), keep(part_of_kind), keep(material_of_kind), map.first_solid};
-  view_.materials = keep(host_materials_);
-  view_.segments = keep(host_segments_);
+  view_.cells = {kinds_.data(), tables_.keep(part_of_kind), tables_.keep(material_of_kind),
+                 map.first_solid};
+  view_.materials = tables_.keep(host_materials_);
+  view_.segments = tables_.keep(host_segments_);
   view_.material_count = static_cast<int>(count);
-  view_.contact_resistance = keep(host_contacts_);
+  view_.contact_resistance = tables_.keep(host_contacts_);
 }
 
 std::vector<Moments> Body::measure_parts(const FieldView& field) const {

@@ -28,9 +28,6 @@ class Body {
   Moments measure_solid(const FieldView& field) const;
 
  private:
-  template <class T>
-  const T* keep(const std::vector<T>& table);
-
   Device device_;
   std::vector<Part> parts_;
   bool has_voids_;
@@ -38,7 +35,7 @@ class Body {
   std::vector<MaterialView> host_materials_;
   std::vector<double> host_contacts_;
   Buffer<Kind> kinds_;
-  std::vector<Buffer<std::byte>> tables_;
+  Tables tables_;
   BodyView view_{};
 };
 

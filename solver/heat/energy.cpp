@@ -43,9 +43,7 @@ EnergyBalance balance(const Problem& problem, const HeatState& state, const Ener
                         (state.current().reference - ledger.initial_reference) * content.capacity;
   const double levelled = std::fabs(content.unevenness - ledger.initial_unevenness) / 2;
   const double moved = std::max({ledger.turnover, std::fabs(stored), levelled, passing});
-  const double epsilon = with_real(state.current().precision, []<class Real>(Real) {
-    return double{std::numeric_limits<Real>::epsilon()};
-  });
+  const double epsilon = epsilon_of(state.current().precision);
   const bool is_at_rest = moved <= 64 * epsilon * content.capacity * content.largest_value;
   return {ledger.added, stored, ledger.missed, is_at_rest ? 0 : (stored - ledger.added) / moved};
 }

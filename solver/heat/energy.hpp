@@ -14,6 +14,12 @@ struct EnergyLedger {
   double initial_unevenness = 0;
 
   static EnergyLedger open(const Problem& problem, const HeatState& state);
+
+  void enter(double more_added, double more_missed) {
+    added += more_added;
+    turnover += std::fabs(more_added);
+    missed += more_missed;
+  }
 };
 
 struct EnergyBalance {

@@ -1,7 +1,5 @@
 #include "solver/heat/heat_state.hpp"
 
-#include "kernels/ops/paint.hpp"
-
 namespace fdsolve {
 
 HeatState::HeatState(const Problem& problem)
@@ -59,28 +57,55 @@ void HeatState::paint_initial(const FieldView& field) const {
       paint(cells.coverage, value.during({}));
     }
   }
+  if (!std::isfinite(problem_.body().measure_solid(field).sum))
+    spec.initial_origin.refuse("there is no finite value for {}",
+                               find_non_finite(field).value_or("some cells"));
 }
 
 void HeatState::initialise() {
-  const Device device = problem_.device();
-  const BodyView& body = problem_.body().view();
-  const Box grid = body.grid.layout.box();
   paint_initial(current());
-  const Moments values = problem_.body().measure_solid(current());
-  if (!std::isfinite(values.sum)) {
-    problem_.spec().initial_origin.refuse("there is no finite value for {}",
-                                          find_non_finite().value_or("some cells"));
-  }
   // Single precision has rounded the values at their full size, so they are painted again.
   if (const std::optional<double> better = better_reference()) {
     reference_ = *better;
     paint_initial(current());
   }
-  if (const auto peak = gathered_.find(OutputField::peak); peak != gathered_.end()) {
-    for_each(device, grid, Convert{body, current(), {peak->second.data()}, Convert::To::same});
+  start_from_temperature();
+}
+
+void HeatState::adopt(const FieldView& temperature) {
+  if (precision_ == Precision::float32) {
+    const Moments stored = problem_.body().measure_solid(temperature);
+    reference_ = temperature.reference + (stored.min + stored.max) / 2;
   }
-  if (has_enthalpy_)
-    for_each(device, grid, Convert{body, current(), current(), Convert::To::state});
+  convert(temperature, current(), Convert::To::same);
+  start_from_temperature();
+}
+
+void HeatState::convert(const FieldView& from, const FieldView& to, Convert::To quantity) const {
+  for_each(problem_.device(), problem_.spec().grid.box(),
+           Convert{problem_.body().view(), from, to, quantity});
+}
+
+void HeatState::start_from_temperature() {
+  if (const auto peak = gathered_.find(OutputField::peak); peak != gathered_.end())
+    convert(current(), {peak->second.data()}, Convert::To::same);
+  if (has_enthalpy_) convert(current(), current(), Convert::To::state);
+  next_is_temperature_ = false;
+}
+
+void HeatState::gather(double step) {
+  if (gathered_.empty()) return;
+  const auto data = [&](OutputField field) {
+    return gathered_.contains(field) ? gathered_.at(field).data() : nullptr;
+  };
+  const TemperatureUnit& unit = problem_.spec().unit;
+  for_each(problem_.device(), problem_.spec().grid.box(),
+           GatherHistory{{problem_.body().view(), current(), next(), step},
+                         data(OutputField::peak),
+                         data(OutputField::dose),
+                         data(OutputField::cooling_rate),
+                         unit.from_kelvin(273.15),
+                         unit.kelvins_per_degree});
 }
 
 void HeatState::restore(const Image& stored, double reference) {
@@ -104,9 +129,7 @@ void HeatState::swap() { std::swap(fields_[0], fields_[1]); }
 FieldView HeatState::temperature() {
   if (!has_enthalpy_) return current();
   if (!next_is_temperature_) {
-    const BodyView& body = problem_.body().view();
-    for_each(problem_.device(), body.grid.layout.box(),
-             Convert{body, current(), next(), Convert::To::temperature});
+    convert(current(), next(), Convert::To::temperature);
     next_is_temperature_ = true;
   }
   return view(fields_[1]);
@@ -127,19 +150,15 @@ void HeatState::recentre() {
   const FieldView before = current();
   reference_ = *better;
   next_is_temperature_ = false;
-  const BodyView& body = problem_.body().view();
-  for_each(problem_.device(), body.grid.layout.box(),
-           Convert{body, before, current(), Convert::To::same});
+  convert(before, current(), Convert::To::same);
 }
 
-std::optional<std::string> HeatState::find_non_finite() const {
+std::optional<std::string> HeatState::find_non_finite(const FieldView& field) const {
   const BodyView& body = problem_.body().view();
   const auto [index, cell] =
-      reduce(problem_.device(), body.grid.layout.box(), FindNonFinite{body, current()});
+      reduce(problem_.device(), body.grid.layout.box(), FindNonFinite{body, field});
   if (index >= body.grid.layout.size()) return std::nullopt;
-  const auto& axes = problem_.spec().grid.axes;
-  return fmt::format("cell ({}, {}, {}) at ({:g}, {:g}, {:g}) m", cell[0], cell[1], cell[2],
-                     axes[0].centre(cell[0]), axes[1].centre(cell[1]), axes[2].centre(cell[2]));
+  return problem_.describe(cell);
 }
 
 }  // namespace fdsolve

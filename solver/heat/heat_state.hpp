@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/ops/paint.hpp"
 #include "solver/heat/problem.hpp"
 
 namespace fdsolve {
@@ -12,6 +13,10 @@ class HeatState {
 
   /// Sets the case's initial values.
   void initialise();
+  void paint_initial(const FieldView& field) const;
+
+  /// Starts from a solve's result instead. It may lie in the state's own memory.
+  void adopt(const FieldView& temperature);
 
   /// Sets what a checkpoint stored: differences from `reference`.
   void restore(const Image& stored, double reference);
@@ -22,6 +27,9 @@ class HeatState {
   /// Where a step writes, before `swap`. In between steps it is scratch memory.
   FieldView next();
   void swap();
+
+  /// Brings the gathered fields up to date, between a step and `swap`.
+  void gather(double step);
 
   /// Valid until the next call of `next`.
   FieldView temperature();
@@ -36,14 +44,15 @@ class HeatState {
   /// In single precision, moves the reference to the field if the field has left it behind.
   void recentre();
 
-  /// Names the first cell whose state is not finite.
-  std::optional<std::string> find_non_finite() const;
+  /// Names the first cell whose value is not finite.
+  std::optional<std::string> find_non_finite(const FieldView& field) const;
 
  private:
   FieldView view(const Buffer<std::byte>& field) const {
     return {field.data(), precision_, reference_};
   }
-  void paint_initial(const FieldView& field) const;
+  void convert(const FieldView& from, const FieldView& to, Convert::To quantity) const;
+  void start_from_temperature();
   void paint_image(const Image& image, const Coverage& region, const FieldView& field) const;
   std::optional<double> better_reference() const;
 

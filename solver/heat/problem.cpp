@@ -23,9 +23,42 @@ Problem::Problem(const Case& spec, Device device, PartMap map)
   body_ = std::make_unique<Body>(spec, device, std::move(map), part_of_kind);
 }
 
+std::vector<int> Problem::materials_of_kinds() const {
+  std::vector<int> materials;
+  for (const CellKind& kind : plan_.kinds)
+    materials.push_back(body().parts()[kind.part].material + 1);
+  return materials;
+}
+
+double Problem::even_conductance(int axis, int first, int second) const {
+  const auto conductivity = [&](int material) {
+    return body().segments()[body().materials()[material].first_segment].conductivity[axis];
+  };
+  const double width = spec_.grid.width(axis, {});
+  const double contact = body().contact_resistance()[first * body().materials().size() + second];
+  return series_conductance(conductivity(first), width, conductivity(second), width, contact) /
+         width;
+}
+
+std::string Problem::describe(const Cell& cell) const {
+  const auto& axes = spec_.grid.axes;
+  return fmt::format("cell ({}, {}, {}) at ({:g}, {:g}, {:g}) m", cell[0], cell[1], cell[2],
+                     axes[0].centre(cell[0]), axes[1].centre(cell[1]), axes[2].centre(cell[2]));
+}
+
+std::string Problem::name_of_part(const Cell& cell) const {
+  const CellMap& cells = body().view().cells;
+  auto kind = static_cast<Kind>(cells.first_solid);
+  if (cells.kinds != nullptr)
+    copy_bytes(device(), &kind, cells.kinds + body().layout().index(cell), 1);
+  const Part& part = body().parts()[plan_.kinds[kind].part];
+  return part.name.empty() ? spec_.materials[part.material].name : part.name;
+}
+
 SurfacesView Problem::show(const std::vector<PatchView>& patches) const {
   patches_.upload(patches);
-  return {patches_.data(), static_cast<int>(patches_.size())};
+  return {patches_.data(), static_cast<int>(patches_.size()),
+          spec_.solve.type == SolveType::effective ? spec_.solve.axes.back() : -1};
 }
 
 SurfacesView Problem::surfaces_at(double time) const {

@@ -35,6 +35,16 @@ class Problem {
     });
   }
 
+  /// By the device's material numbers.
+  std::vector<int> materials_of_kinds() const;
+
+  /// W/(m^3 K) between cells of two such materials, if grid and conductivities are even.
+  double even_conductance(int axis, int first, int second) const;
+
+  /// For messages: a cell's place, and the name of its entry or else of its material.
+  std::string describe(const Cell& cell) const;
+  std::string name_of_part(const Cell& cell) const;
+
   /// Valid until the next call.
   SurfacesView surfaces_at(double time) const;
 

@@ -25,9 +25,8 @@ PatchView Surface::during(const Interval& interval) const {
   law.ambient = ambient_.during(interval);
   law.transfer = transfer_.during(interval);
   if (boundary_->transfer_is_total) law.transfer.factor /= area_;
-  law.flux = flux_.during(interval);
-  if (!boundary_->power.is_zero())
-    law.even_flux = mean(boundary_->power, interval.start, interval.end) / area_;
+  law.flux = flux_.supply(interval);
+  if (!boundary_->power.is_zero()) law.even_flux = supplied(boundary_->power, interval) / area_;
   law.emission = emissivity_.during(interval);
   law.emission.factor *= stefan_boltzmann * std::pow(unit_->kelvins_per_degree, 4);
   law.surroundings = surroundings_.during(interval);
@@ -49,18 +48,13 @@ PatchView Surface::stiffest() const {
   return {faces_.data(), static_cast<int>(faces_.size()), law};
 }
 
-std::array<const Value*, 6> Surface::inputs() const {
-  const Boundary& b = *boundary_;
-  return {&b.ambient, &b.transfer, &b.flux, &b.power, &b.emissivity, &b.surroundings};
-}
-
 bool Surface::is_even() const {
   return (boundary_->is_fixed || !is_slanted_) && boundary_->emissivity.is_zero() &&
-         std::ranges::none_of(inputs(), &Value::varies_in_place);
+         std::ranges::none_of(boundary_->inputs(), &Value::varies_in_place);
 }
 
 bool Surface::varies_in_time() const {
-  return std::ranges::any_of(inputs(), &Value::varies_in_time);
+  return std::ranges::any_of(boundary_->inputs(), &Value::varies_in_time);
 }
 
 }  // namespace fdsolve

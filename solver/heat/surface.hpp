@@ -14,7 +14,7 @@ class Surface {
   double area() const { return area_; }
 
   /// For loops over the faces.
-  Box positions() const { return {{}, {static_cast<int>(faces_.size()), 1, 1}}; }
+  Box positions() const { return Box::line(static_cast<int>(faces_.size())); }
 
   PatchView during(const Interval& interval) const;
 
@@ -26,8 +26,6 @@ class Surface {
   bool varies_in_time() const;
 
  private:
-  std::array<const Value*, 6> inputs() const;
-
   const Boundary* boundary_;
   const TemperatureUnit* unit_;
   double area_;

@@ -81,20 +81,20 @@ bool VolumeSource::is_even() const {
 }
 
 bool VolumeSource::varies_in_time() const {
-  return source_->strength.varies_in_time() || source_->scale.varies_in_time() ||
-         source_->exchange.varies_in_time() || source_->ambient.varies_in_time();
+  return std::ranges::any_of(source_->inputs(), &Value::varies_in_time);
 }
 
 PlaceValue VolumeSource::density(const Interval& interval) const {
-  PlaceValue value = strength_.during(interval, source_->scale);
+  PlaceValue value = strength_.supply(interval, source_->scale);
+  if (interval.is_steady() && source_->block)
+    value.factor = source_->mean_strength * source_->scale.at(0);
   if (source_->is_total) value.factor /= volume_;
   return value;
 }
 
 LinearHeat VolumeSource::linear(const Interval& interval) const {
-  return {density(interval).factor +
-              mean_product(source_->exchange, source_->ambient, interval.start, interval.end),
-          mean(source_->exchange, interval.start, interval.end)};
+  return {density(interval).factor + prevailing(source_->exchange, interval, source_->ambient),
+          prevailing(source_->exchange, interval)};
 }
 
 ApplySource VolumeSource::operation(const StepFields& fields, const Interval& interval) const {

@@ -83,6 +83,10 @@ struct Boundary {
   Value power;
   Value emissivity;
   Value surroundings;
+
+  std::array<const Value*, 6> inputs() const {
+    return {&ambient, &transfer, &flux, &power, &emissivity, &surroundings};
+  }
 };
 
 struct Beam {
@@ -93,6 +97,8 @@ struct Beam {
     std::array<double, 2> from;
     std::array<double, 2> to;
     std::optional<double> power;
+
+    double length() const { return std::hypot(to[0] - from[0], to[1] - from[1]); }
   };
 
   double absorptivity = 1;
@@ -107,13 +113,16 @@ struct Source {
   Region region;
   /// A floorplan's block: the source keeps to this box, and its cells are a region called `name`.
   std::optional<Bounds> block;
-  Value strength;  ///< W/m^3, or watts for a beam or if `is_total`.
+  Value strength;            ///< W/m^3, or watts for a beam or if `is_total`.
+  double mean_strength = 0;  ///< Of a block's trace.
   bool is_total = false;
   std::shared_ptr<const Image> image;  ///< Multiplies the strength.
   Value scale{1};
   Value exchange;
   Value ambient;
   std::optional<Beam> beam;
+
+  std::array<const Value*, 4> inputs() const { return {&strength, &scale, &exchange, &ambient}; }
 };
 
 /// When something happens. Times are seconds.
@@ -123,8 +132,21 @@ struct Schedule {
   std::vector<double> times;
 };
 
+enum class SolveType : std::uint8_t { transient, steady, effective };
+inline constexpr std::array solve_type_names{"transient", "steady", "effective"};
+
+enum class Method : std::uint8_t { automatic, euler, super, implicit };
+inline constexpr std::array method_names{"auto", "explicit", "super", "implicit"};
+
+constexpr double steady_tolerance = 1e-8;
+
+/// The solves that are not transient take 0 `steps`.
 struct SolveSettings {
   Origin origin;
+  SolveType type = SolveType::transient;
+  Method method = Method::automatic;
+  bool starts_steady = false;
+  std::vector<int> axes{0, 1, 2};
   std::optional<double> end;
   std::optional<Index> steps;
   std::optional<double> step;
@@ -141,6 +163,9 @@ enum class OutputField : std::uint8_t {
   dose,
   cooling_rate
 };
+
+/// Whether a field remembers the run's past.
+constexpr bool is_gathered(OutputField field) { return field >= OutputField::peak; }
 
 inline constexpr std::array output_field_names{"gradient", "flux", "material",    "liquid_fraction",
                                                "peak",     "dose", "cooling_rate"};
@@ -203,6 +228,7 @@ struct Case {
   /// False for a raw stencil and for a case that only analyses an image: their one material
   /// is a stand-in, and they have no heat.
   bool is_physical = true;
+  bool has_diffusivities = false;
   std::optional<RawStencil> stencil;
   std::vector<std::string> voids{"void"};
   std::vector<GeometryEntry> geometry;

@@ -59,6 +59,11 @@ struct Grid {
   double width(int axis, const Cell& cell) const { return axes[axis].widths()[cell[axis]]; }
   double volume(const Cell& cell) const { return width(0, cell) * width(1, cell) * width(2, cell); }
 
+  /// The least width along x and y.
+  double finest_across() const {
+    return std::min(std::ranges::min(axes[0].widths()), std::ranges::min(axes[1].widths()));
+  }
+
   /// The cells whose centres are in `bounds`: its lower faces count, its upper ones do not.
   Box centres_in(const Bounds& bounds) const;
 

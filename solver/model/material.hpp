@@ -31,9 +31,8 @@ struct Material {
   /// Whether the state differs from the temperature.
   bool has_enthalpy() const { return melting || density.varies() || specific_heat.varies(); }
 
-  bool is_linear() const {
-    return !has_enthalpy() && std::ranges::none_of(conductivity, &Table::varies);
-  }
+  bool conductivity_varies() const { return std::ranges::any_of(conductivity, &Table::varies); }
+  bool is_linear() const { return !has_enthalpy() && !conductivity_varies(); }
 
   /// The conductivity along each axis over the largest, if that is the same at all temperatures.
   std::optional<std::array<double, 3>> anisotropy() const;

@@ -52,6 +52,7 @@ bool Value::varies_in_place() const {
 }
 
 bool Value::varies_in_time() const {
+  if (const auto* table = std::get_if<Table>(&form)) return table->rows.size() > 1;
   const auto* expression = std::get_if<Expression>(&form);
   return expression != nullptr ? expression->uses(Code::time)
                                : !std::holds_alternative<std::monostate>(form);
@@ -104,6 +105,30 @@ double mean_product(const Value& first, const Value& second, double start, doubl
         .origin.refuse("the value is not a finite number at t = {:g} s", start);
   }
   return mean;
+}
+
+double Interval::instant() const {
+  if (!position) return (start + end) / 2;
+  const double margin = std::min(std::max(1e-9 * (end - start), 4e-12 * end), (end - start) / 4);
+  return std::clamp(std::lerp(start, end, *position), start + margin, end - margin);
+}
+
+std::array<std::pair<Interval, double>, 2> Interval::halves() const {
+  const double middle = (start + end) / 2;
+  const double later = 2 * position.value() - 0.5;
+  return {{{{start, middle}, 1 - later}, {{middle, end}, later}}};
+}
+
+double supplied(const Value& value, const Interval& interval, const Value& scale) {
+  if (!interval.position) return mean_product(value, scale, interval.start, interval.end);
+  const auto [earlier, later] = interval.halves();
+  const double first = supplied(value, earlier.first, scale);
+  return first + later.second * (supplied(value, later.first, scale) - first);
+}
+
+double prevailing(const Value& value, const Interval& interval, const Value& scale) {
+  if (!interval.position) return mean_product(value, scale, interval.start, interval.end);
+  return mean_product(value, scale, interval.instant(), interval.instant());
 }
 
 }  // namespace fdsolve

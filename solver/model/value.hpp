@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -49,8 +50,29 @@ struct Value {
 /// tables and pulses however short their features.
 double mean_product(const Value& first, const Value& second, double start, double end);
 
-inline double mean(const Value& value, double start, double end) {
-  return mean_product(value, Value{1}, start, end);
-}
+/// A step, or with both ends the same an instant. With a `position` from 0 to 1 it is a moment in
+/// the step: a stage of a second-order method.
+struct Interval {
+  double start;
+  double end;
+  std::optional<double> position;
+
+  /// The moment of a steady solve. It is just long enough for a beam to deliver its power.
+  static Interval steady() { return {0, 1e-100, 0.25}; }
+  bool is_steady() const { return end == steady().end; }
+
+  /// The moment's time, or the step's middle. It keeps clear of the jumps at the step's ends.
+  double instant() const;
+
+  /// The halves of a moment's step, and the weights that take their means to a line's value there.
+  std::array<std::pair<Interval, double>, 2> halves() const;
+};
+
+/// A heat flow: its mean over a step. At a moment, the value of the line that has its means over
+/// both halves of the step. So every method adds up to the exact energy.
+double supplied(const Value& value, const Interval& interval, const Value& scale = Value{1});
+
+/// A temperature or a coefficient: its mean over a step, or its value at a moment.
+double prevailing(const Value& value, const Interval& interval, const Value& scale = Value{1});
 
 }  // namespace fdsolve

@@ -2,6 +2,9 @@
 
 #include <omp.h>
 
+#include "kernels/core/stopwatch.hpp"
+#include "solver/run/method_choice.hpp"
+
 namespace fdsolve {
 namespace {
 
@@ -29,31 +32,77 @@ void require_memory(const Case& spec, Device device, double needed) {
 
 Simulation::Simulation(const Case& spec, Device device)
     : problem_(spec, device),
-      timeline_(spec, spec.stencil || spec.solve.steps == 0 ? Stiffness{} : problem_.stiffness()),
-      state_(problem_),
-      method_(problem_, state_),
-      batch_(batch_steps(problem_, method_.usual_depth())) {}
+      stiffness_(spec.stencil || spec.solve.steps == 0 ? Stiffness{} : problem_.stiffness()),
+      method_(spec.solve.steps == 0 ? Method::euler : choose_method(problem_, stiffness_)),
+      timeline_(spec, stiffness_, method_),
+      state_(problem_) {}
 
-void Simulation::start() {
-  state_.initialise();
-  ledger_ = EnergyLedger::open(problem_, state_);
+void Simulation::start(const Watch& watch) {
+  const SolveSettings& solve = problem_.spec().solve;
+  if (solve.type == SolveType::transient && !solve.starts_steady) {
+    state_.initialise();
+  } else {
+    const Stopwatch solving;
+    if (solve.starts_steady) {
+      steady_ = solve_steady(problem_, state_, watch);
+    } else {
+      effective_ = solve_effective(problem_, state_, watch);
+    }
+    synchronize(problem_.device());
+    start_seconds_ += solving.seconds();
+  }
+  if (solve.type == SolveType::transient) ledger_ = EnergyLedger::open(problem_, state_);
+  prepare_method();
 }
 
 void Simulation::resume(const Clock& clock, const EnergyLedger& ledger) {
   clock_ = clock;
   ledger_ = ledger;
+  prepare_method();
+}
+
+void Simulation::prepare_method() {
+  if (problem_.spec().solve.type != SolveType::transient) return;
+  if (method_ == Method::euler) {
+    euler_.emplace(problem_, state_);
+    return;
+  }
+  const Stopwatch preparing;
+  control_.emplace(problem_, state_, timeline_,
+                   method_ == Method::implicit
+                       ? make_implicit_method(problem_, state_)
+                       : make_super_method(problem_, state_, super_stable_step(stiffness_)));
+  start_seconds_ += preparing.seconds();
+}
+
+std::optional<Kernel> Simulation::kernel() const {
+  if (euler_) return euler_->kernel();
+  return control_ ? control_->method().kernel() : std::nullopt;
+}
+
+Index Simulation::iterations() const {
+  Index count =
+      (steady_ ? steady_->iterations : 0) + (control_ ? control_->method().iterations() : 0);
+  for (const EffectiveAxis& axis : effective_) count += axis.iterations;
+  return count;
 }
 
 void Simulation::advance() {
   const bool recentres = problem_.spec().compute.precision == Precision::float32;
-  const Index most =
-      recentres ? std::min(batch_, recentring_gap - clock_.step % recentring_gap) : batch_;
-  method_.advance(timeline_.advance(clock_, most), ledger_);
-  if (recentres && clock_.step % recentring_gap == 0) state_.recentre();
+  if (euler_) {
+    const Index batch = batch_steps(problem_, euler_->usual_depth());
+    const Index most =
+        recentres ? std::min(batch, recentring_gap - clock_.step % recentring_gap) : batch;
+    euler_->advance(timeline_.advance(clock_, most), ledger_);
+  } else {
+    control_.value().advance(clock_, ledger_);
+    synchronize(problem_.device());
+  }
+  if (recentres && (control_ || clock_.step % recentring_gap == 0)) state_.recentre();
 }
 
 void Simulation::require_finite() const {
-  if (const std::optional<std::string> place = state_.find_non_finite()) {
+  if (const std::optional<std::string> place = state_.find_non_finite(state_.current())) {
     throw std::runtime_error(
         fmt::format("the {} is no longer a finite number in {}, by step {} (t = {:g})",
                     problem_.spec().field_name, *place, clock_.step, clock_.time));
@@ -74,12 +123,13 @@ Device choose_device(const Case& spec) {
   const Layout layout = Layout::padded(cells, {});
   const double size = static_cast<double>(layout.plane()) * cells[2];
   double stepping = (spec.compute.kernel == Kernel::texture ? 4 : 2) * real + 1;
+  const bool settles = spec.solve.starts_steady || spec.solve.type == SolveType::effective;
+  stepping += std::max(settles ? steady_bytes(spec) : 0, extra_bytes(spec, spec.solve.method));
   double written = spec.output.writes_fields ? real + 1 : 0;
   double saved = spec.checkpoint.is_enabled ? 8 : 0;
   for (const OutputField field : spec.output.fields) {
-    const bool is_gathered = field >= OutputField::peak;
-    stepping += is_gathered ? 8 : 0;
-    saved += is_gathered ? 8 : 0;
+    stepping += is_gathered(field) ? 8 : 0;
+    saved += is_gathered(field) ? 8 : 0;
     written += field == OutputField::material ? 1 : field <= OutputField::flux ? 3 * real : real;
   }
   require_memory(spec, device, size * stepping);

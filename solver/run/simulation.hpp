@@ -1,6 +1,7 @@
 #pragma once
 
-#include "solver/run/timeline.hpp"
+#include "solver/balance/effective.hpp"
+#include "solver/run/step_control.hpp"
 #include "solver/stepping/explicit_method.hpp"
 
 namespace fdsolve {
@@ -11,7 +12,8 @@ class Simulation {
   /// `spec` must outlive it. Call `start` or `resume` next.
   Simulation(const Case& spec, Device device);
 
-  void start();
+  /// Sets the initial state, which for a steady or effective solve is the answer.
+  void start(const Watch& watch = [] {});
 
   /// After the state has been restored.
   void resume(const Clock& clock, const EnergyLedger& ledger);
@@ -28,14 +30,33 @@ class Simulation {
   const Timeline& timeline() const { return timeline_; }
   const Clock& clock() const { return clock_; }
   const EnergyLedger& ledger() const { return ledger_; }
-  Kernel kernel() const { return method_.kernel(); }
+  Method method() const { return method_; }
+
+  /// None if the case runs on multigrid.
+  std::optional<Kernel> kernel() const;
+
+  /// Of the linear solves in this call of the program.
+  Index iterations() const;
+
+  const std::optional<SteadyOutcome>& steady() const { return steady_; }
+  const std::vector<EffectiveAxis>& effective() const { return effective_; }
+
+  /// What `start` and the methods' set-up spent on solving.
+  double start_seconds() const { return start_seconds_; }
 
  private:
+  void prepare_method();
+
   Problem problem_;
+  Stiffness stiffness_;
+  Method method_;
   Timeline timeline_;
   HeatState state_;
-  ExplicitMethod method_;
-  Index batch_;
+  std::optional<ExplicitMethod> euler_;
+  std::optional<StepControl> control_;
+  std::optional<SteadyOutcome> steady_;
+  std::vector<EffectiveAxis> effective_;
+  double start_seconds_ = 0;
   Clock clock_;
   EnergyLedger ledger_;
 };

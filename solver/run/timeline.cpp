@@ -11,8 +11,8 @@ constexpr double same_step = 1e-6;   ///< In steps.
 constexpr double most_steps = 1e15;
 constexpr Index never = Index{1} << 60;
 
-/// After steps of at most `h`, forward Euler's error at time `t` is below 0.271 h/t of the range
-/// of the field, for every decaying mode.
+/// After steps of at most `h`, forward Euler's error a time `t` after a jump is below 0.271 h/t of
+/// the range of the field, for every decaying mode.
 constexpr double steps_per_tolerance = 0.28;
 
 constexpr double default_rows = 100;
@@ -38,8 +38,8 @@ Index steps_left(const Schedule& schedule, Index step) {
   return schedule.every_steps > 0 ? schedule.every_steps - step % schedule.every_steps : never;
 }
 
-Schedule default_sampling(const Case& spec, double steps, bool counts_steps) {
-  const double least_gap = spec.grid.box().count() > large_grid ? large_grid_gap : 1;
+Schedule default_sampling(const Case& spec, double steps, bool counts_steps, bool is_explicit) {
+  const double least_gap = is_explicit && spec.grid.box().count() > large_grid ? large_grid_gap : 1;
   if (!counts_steps) {
     const double rows =
         least_gap > 1 ? std::clamp(std::floor(steps / least_gap), 1.0, default_rows) : default_rows;
@@ -47,20 +47,25 @@ Schedule default_sampling(const Case& spec, double steps, bool counts_steps) {
   }
   const Index gap = std::llround(std::max(steps / default_rows, least_gap));
   // Whole numbers of fused passes.
-  const Index multiple = gap >= 90 ? 24 : gap >= 18 ? 12 : 1;
+  const Index multiple = !is_explicit ? 1 : gap >= 90 ? 24 : gap >= 18 ? 12 : 1;
   return {.every_steps = (gap + multiple / 2) / multiple * multiple};
 }
 
 }  // namespace
 
-Timeline::Timeline(const Case& spec, const Stiffness& stiffness)
-    : spec_(spec), stable_step_(safety / stiffness.monotone), fixed_step_(spec.solve.step) {
+Timeline::Timeline(const Case& spec, const Stiffness& stiffness, Method method)
+    : spec_(spec),
+      forcing_(spec),
+      is_explicit_(method == Method::euler),
+      stable_step_(safety / stiffness.monotone),
+      fixed_step_(spec.solve.step) {
   const SolveSettings& solve = spec.solve;
   if (spec.stencil || solve.steps == 0) {
     fixed_step_ = 1;
-  } else if (solve.step && *solve.step * stiffness.stable > 1 + 1e-9) {
-    solve.step_origin.refuse("a step of {:g} s is over the stability limit of {:.6g} s",
-                             *solve.step, 1 / stiffness.stable);
+  } else if (solve.step && is_explicit_ && !is_stable(*solve.step, stiffness)) {
+    solve.step_origin.refuse(
+        "a step of {:g} s is over the stability limit of {:.6g} s. `method: implicit` has none",
+        *solve.step, 1 / stiffness.stable);
   } else if (solve.steps && !solve.step) {
     if (std::isinf(stable_step_))
       solve.origin.refuse("nothing limits the step in this case, so `steps` needs a `step`");
@@ -68,8 +73,10 @@ Timeline::Timeline(const Case& spec, const Stiffness& stiffness)
   }
   const double steps = solve.steps ? static_cast<double>(*solve.steps)
                                    : solve.end.value() / fixed_step_.value_or(stable_step_);
-  if (steps > most_steps) solve.origin.refuse("this would take {:.2g} steps", steps);
-  sampling_ = spec.output.sampling.value_or(default_sampling(spec, steps, fixed_step_.has_value()));
+  if (steps > most_steps && (is_explicit_ || fixed_step_))
+    solve.origin.refuse("this would take {:.2g} steps", steps);
+  sampling_ = spec.output.sampling.value_or(
+      default_sampling(spec, steps, fixed_step_.has_value(), is_explicit_));
 }
 
 bool Timeline::is_finished(const Clock& clock) const {
@@ -89,15 +96,31 @@ double Timeline::next_landing(double time) const {
   const double end = spec_.solve.end.value_or(infinity);
   const double output = next_time(spec_.output.schedule, time);
   const double sample = next_time(sampling_, time);
+  const double now = time * (1 + same_time);
+  const double jump = fixed_step_ ? infinity : forcing_.next_jump(now);
+  const double bend = fixed_step_ || is_explicit_ ? infinity : forcing_.next_bend(now);
   // Of times that differ only by rounding, the one that the user typed.
-  const double first = std::min({end, output, sample}) * (1 + same_time);
-  return end <= first ? end : output <= first ? output : sample;
+  const std::array times{end, output, sample, jump, bend};
+  const double first = std::ranges::min(times) * (1 + same_time);
+  return *std::ranges::find_if(times, [&](double one) { return one <= first; });
 }
 
-double Timeline::step_towards(double target, double from) const {
+void Timeline::move(Clock& clock, double time) const {
+  if (forcing_.next_jump(clock.time * (1 + same_time)) <= time * (1 + same_time))
+    clock.last_jump = time;
+  clock.time = time;
+}
+
+double Timeline::longest_euler_step(const Interval& span, double last_jump) const {
+  const double tolerance = spec_.solve.tolerance;
+  // The field lags half a step behind an input that changes.
+  return std::min({stable_step_, tolerance * (span.end - last_jump) / steps_per_tolerance,
+                   2 * safety * tolerance / forcing_.pace(span)});
+}
+
+double Timeline::step_towards(double target, double from, double last_jump) const {
   if (fixed_step_) return *fixed_step_;
-  const double longest =
-      std::min(stable_step_, spec_.solve.tolerance * target / steps_per_tolerance);
+  const double longest = longest_euler_step({from, target}, last_jump);
   return (target - from) / std::ceil((target - from) / longest);
 }
 
@@ -115,12 +138,14 @@ Index Timeline::steps_until_due(const Clock& clock) const {
 Steps Timeline::advance(Clock& clock, Index most) const {
   const double target = next_landing(clock.time);
   const auto start_afresh = [&](double length) {
-    clock = {clock.time, clock.step, clock.time, clock.step, length};
+    clock.origin_time = clock.time;
+    clock.origin_step = clock.step;
+    clock.step_length = length;
   };
   // An automatic step is chosen anew for each landing, and after a restart that moved the landing.
   const bool has_landed = !fixed_step_ && next_landing(clock.origin_time) != target;
-  if (has_landed || step_towards(target, clock.origin_time) != clock.step_length) {
-    start_afresh(step_towards(target, clock.time));
+  if (has_landed || step_towards(target, clock.origin_time, clock.last_jump) != clock.step_length) {
+    start_afresh(step_towards(target, clock.time, clock.last_jump));
   }
   const auto steps_to_target = [&] {
     return std::min((target - clock.origin_time) / clock.step_length, most_steps) -
@@ -135,8 +160,8 @@ Steps Timeline::advance(Clock& clock, Index most) const {
       std::min<Index>({most, steps_until_due(clock), std::llround(std::floor(remaining + slack))});
   const Steps steps{clock.origin_time, clock.step_length, clock.step - clock.origin_step, count};
   clock.step += count;
-  clock.time =
-      remaining - static_cast<double>(count) < slack ? target : steps.interval(count).start;
+  move(clock,
+       remaining - static_cast<double>(count) < slack ? target : steps.interval(count).start);
   return steps;
 }
 
@@ -151,9 +176,11 @@ bool Timeline::is_sample(const Clock& clock) const {
 
 bool Timeline::is_checkpoint(const Clock& before, const Clock& after) const {
   const Schedule& schedule = spec_.checkpoint.schedule;
+  const auto reached = [](const Clock& clock) {
+    return clock.time + same_step * std::min(clock.step_length, clock.time);
+  };
   return steps_left(schedule, before.step) <= after.step - before.step ||
-         next_time(schedule, before.time + same_step * before.step_length) <=
-             after.time + same_step * after.step_length;
+         next_time(schedule, reached(before)) <= reached(after);
 }
 
 }  // namespace fdsolve

@@ -4,25 +4,13 @@
 namespace fdsolve {
 namespace {
 
-/// W/(m^3 K) between two cells, by the device's material numbers.
-double conductance(const Problem& problem, int axis, int first, int second) {
-  const Body& body = problem.body();
-  const auto conductivity = [&](int material) {
-    return body.segments()[body.materials()[material].first_segment].conductivity[axis];
-  };
-  const double width = problem.spec().grid.width(axis, {});
-  const double contact = body.contact_resistance()[first * body.materials().size() + second];
-  return series_conductance(conductivity(first), width, conductivity(second), width, contact) /
-         width;
-}
-
 /// The rule counts heat in units of the largest conductance, which keeps single precision far from
 /// the ends of its range at any scale.
 double unit_of(const Problem& problem) {
   double largest = 0;
   for (int material = 1; material < std::ssize(problem.body().materials()); ++material) {
     for (int axis = 0; axis < 3; ++axis)
-      largest = std::max(largest, conductance(problem, axis, material, material));
+      largest = std::max(largest, problem.even_conductance(axis, material, material));
   }
   return largest > 0 ? largest : 1;
 }
@@ -36,16 +24,16 @@ class CompositeRunner final : public RunnerOf<CompositeRule<Real>> {
 
  public:
   CompositeRunner(const Problem& its_problem, Kernel kernel)
-      : Base(its_problem, kernel), unit_(unit_of(its_problem)), heat_(its_problem, 1 / unit_) {
-    for (const CellKind& kind : problem.plan().kinds) {
-      materials_.push_back(problem.body().parts()[kind.part].material + 1);
-    }
+      : Base(its_problem, kernel),
+        unit_(unit_of(its_problem)),
+        heat_(its_problem, 1 / unit_),
+        materials_(its_problem.materials_of_kinds()) {
     for (const int first : materials_) {
       for (const int second : materials_) {
         Pair& pair = host_pairs_.emplace_back();
         for (int axis = 0; axis < 3; ++axis) {
           pair.conductance[axis] =
-              static_cast<Real>(conductance(problem, axis, first, second) / unit_);
+              static_cast<Real>(problem.even_conductance(axis, first, second) / unit_);
         }
       }
     }

@@ -1,5 +1,7 @@
 #include "solver/stepping/explicit_method.hpp"
 
+#include <utility>
+
 namespace fdsolve {
 namespace {
 
@@ -23,10 +25,10 @@ std::unique_ptr<RuleRunner> make_runner(const Problem& problem, bool goes_step_b
 
 }  // namespace
 
-ExplicitMethod::ExplicitMethod(const Problem& problem, HeatState& state)
+ExplicitMethod::ExplicitMethod(const Problem& problem, HeatState& state, bool goes_step_by_step)
     : problem_(problem),
       state_(state),
-      goes_step_by_step_(!problem.plan().live_surfaces.empty() ||
+      goes_step_by_step_(goes_step_by_step || !problem.plan().live_surfaces.empty() ||
                          !problem.plan().live_sources.empty() || !problem.beams().empty() ||
                          !state.gathered().empty()),
       runner_(make_runner(problem, goes_step_by_step_)),
@@ -42,28 +44,38 @@ ExplicitMethod::ExplicitMethod(const Problem& problem, HeatState& state)
 }
 
 void ExplicitMethod::advance(Steps steps, EnergyLedger& ledger) {
-  double offered = 0;
   while (steps.count > 0) {
-    const StepFields fields{problem_.body().view(), state_.current(), state_.next(), steps.length};
-    Steps allowed = steps;
-    if (goes_step_by_step_) allowed.count = 1;
-    const int taken = runner_->pass(allowed, fields.before, fields.after);
-    if (goes_step_by_step_) {
-      offered += apply_live_terms(fields, steps.interval(0));
-      gather_history(fields);
-    }
+    const int taken = pass(steps, state_.current(), state_.next());
+    state_.gather(steps.length);
     state_.swap();
     steps.first += taken;
     steps.count -= taken;
   }
-  const double deposited = beams_.collect();
-  const double added = runner_->collect_added() + live_.collect() + deposited;
-  ledger.added += added;
-  ledger.turnover += std::fabs(added);
-  ledger.missed += offered - deposited;
+  const Heat heat = collect();
+  ledger.enter(heat.added, heat.missed);
 }
 
-double ExplicitMethod::apply_live_terms(const StepFields& fields, const Interval& interval) {
+ExplicitMethod::Heat ExplicitMethod::step_once(const Interval& moment, double length,
+                                               const FieldView& from, const FieldView& to) {
+  pass({0, length, 0, 1, moment}, from, to);
+  return collect();
+}
+
+int ExplicitMethod::pass(Steps steps, const FieldView& from, const FieldView& to) {
+  if (goes_step_by_step_) steps.count = 1;
+  const int taken = runner_->pass(steps, from, to);
+  if (goes_step_by_step_)
+    apply_live_terms({problem_.body().view(), from, to, steps.length}, steps.interval(0));
+  return taken;
+}
+
+ExplicitMethod::Heat ExplicitMethod::collect() {
+  const double deposited = beams_.collect();
+  return {runner_->collect_added() + live_.collect() + deposited,
+          std::exchange(offered_, 0) - deposited};
+}
+
+void ExplicitMethod::apply_live_terms(const StepFields& fields, const Interval& interval) {
   const Device device = problem_.device();
   for (const int index : problem_.plan().live_surfaces) {
     const Surface& surface = problem_.surfaces()[index];
@@ -75,22 +87,7 @@ double ExplicitMethod::apply_live_terms(const StepFields& fields, const Interval
     if (source.density.factor == 0 && source.exchange.factor == 0) continue;
     accumulate(device, source.region.box, source, live_.slots());
   }
-  double offered = 0;
-  for (const BeamSource& beam : problem_.beams()) offered += beam.apply(fields, interval, beams_);
-  return offered;
-}
-
-void ExplicitMethod::gather_history(const StepFields& fields) const {
-  const auto& gathered = state_.gathered();
-  if (gathered.empty()) return;
-  const auto data = [&](OutputField field) {
-    return gathered.contains(field) ? gathered.at(field).data() : nullptr;
-  };
-  const TemperatureUnit& unit = problem_.spec().unit;
-  for_each(problem_.device(), problem_.spec().grid.box(),
-           GatherHistory{fields, data(OutputField::peak), data(OutputField::dose),
-                         data(OutputField::cooling_rate), unit.from_kelvin(273.15),
-                         unit.kelvins_per_degree});
+  for (const BeamSource& beam : problem_.beams()) offered_ += beam.apply(fields, interval, beams_);
 }
 
 }  // namespace fdsolve

@@ -8,7 +8,13 @@ namespace fdsolve {
 /// Forward Euler steps: passes of the rule, each followed by the live terms.
 class ExplicitMethod {
  public:
-  ExplicitMethod(const Problem& problem, HeatState& state);
+  /// In joules.
+  struct Heat {
+    double added;
+    double missed;  ///< By beams.
+  };
+
+  ExplicitMethod(const Problem& problem, HeatState& state, bool goes_step_by_step = false);
 
   Kernel kernel() const { return runner_->kernel(); }
   int usual_depth() const { return goes_step_by_step_ ? 1 : runner_->usual_depth(); }
@@ -16,10 +22,13 @@ class ExplicitMethod {
   /// Returns when the device has finished.
   void advance(Steps steps, EnergyLedger& ledger);
 
+  /// For the stages of another method.
+  Heat step_once(const Interval& moment, double length, const FieldView& from, const FieldView& to);
+
  private:
-  /// Returns the joules that beams offered.
-  double apply_live_terms(const StepFields& fields, const Interval& interval);
-  void gather_history(const StepFields& fields) const;
+  int pass(Steps steps, const FieldView& from, const FieldView& to);
+  void apply_live_terms(const StepFields& fields, const Interval& interval);
+  Heat collect();
 
   const Problem& problem_;
   HeatState& state_;
@@ -28,6 +37,7 @@ class ExplicitMethod {
   std::array<double, side_count> face_strength_{1, 1, 1, 1, 1, 1};
   Tally live_;
   Tally beams_;
+  double offered_ = 0;  ///< By beams.
 };
 
 }  // namespace fdsolve

@@ -49,8 +49,7 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
       entries_.push_back({narrow<Real>(material.anisotropy().value_or(Point{-1, -1, -1})), 0});
     }
     std::vector<KindEntry> kinds;
-    for (const CellKind& kind : problem.plan().kinds) {
-      const int material = problem.body().parts()[kind.part].material + 1;
+    for (const int material : problem.materials_of_kinds()) {
       kinds.push_back({material, problem.body().materials()[material].first_segment});
     }
     kinds_ = Buffer<KindEntry>(problem.device(), kinds);

@@ -11,8 +11,10 @@ struct Steps {
   double length;
   Index first;
   Index count;
+  std::optional<Interval> moment;  ///< For a stage of a longer step, whose forcing it takes.
 
   Interval interval(Index step) const {
+    if (moment) return *moment;
     const auto number = static_cast<double>(first + step);
     return {origin + number * length, origin + (number + 1) * length};
   }

@@ -83,7 +83,11 @@ def test_expressions_follow_mathematics(cpu: Runner, expression: str, value: flo
         ("initial: 20 degC", "initial: log(x - 0.5)\nunits: {temperature: C}", ["cell (0, 0, 0)"]),
         ("cells: 4", "spacing: 0.3", ["no multiple", "0.25"]),
         ("cells: 4", "cells: 100000", ["memory"]),
-        ("end: 0.5", "end: 0.5, step: 0.1", ["case.yaml:7", "stability limit of 0.0625"]),
+        (
+            "end: 0.5",
+            "end: 0.5, step: 0.1, method: explicit",
+            ["case.yaml:7", "stability limit of 0.0625"],
+        ),
         ("solve:", "output: {probes: {p: [2, 0, 0]}}\nsolve:", ["outside"]),
         ("solve:", "output: {probes: {max: [0, 0, 0]}}\nsolve:", ["column"]),
         ("solve:", "output: {histograms: {../h: {}}}\nsolve:", ["slash"]),

@@ -12,12 +12,27 @@ REFERENCES = ROOT / "tests" / "reference"
 CASES = sorted([*REFERENCES.glob("*.yaml"), *(ROOT / "cases").glob("*.yaml")])
 
 
+def with_data(case: Path, folder: Path) -> Path:
+    """A copy that names the outside files which the case needs, if it needs any."""
+    text, count = re.subn(
+        r"\.\./data/([\w.]+)", lambda name: str(outside_data(name[1])), case.read_text()
+    )
+    if count == 0:
+        return case
+    (folder / case.name).write_text(text)
+    return folder / case.name
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
 def test_expectations_hold(run: Runner, case: Path) -> None:
-    image = []
-    if case.stem == "electrode_transient":
-        image = ["--set", f"geometry[0].image.file={outside_data('electrode.tiff')}"]
-    run(case, *image).check_expectations(case)
+    run(with_data(case, run.folder)).check_expectations(case)
+
+
+@pytest.mark.parametrize("method", ["explicit", "super", "implicit"])
+@pytest.mark.parametrize("name", ["nafems_t3", "sfpe_8", "stefan", "quenched_sphere"])
+def test_expectations_hold_with_every_method(run: Runner, name: str, method: str) -> None:
+    case = REFERENCES / f"{name}.yaml"
+    run(case, "--set", f"solve.method={method}").check_expectations(case)
 
 
 @pytest.mark.parametrize("growth", [1, 3])

@@ -125,6 +125,18 @@ TEST_CASE_TEMPLATE("every form of the fused GPU kernel gives those bits", Rule, 
   }
 }
 
+TEST_CASE_TEMPLATE("the general rule's tiles give those bits", Rule, GeneralRule<float>,
+                   GeneralRule<double>) {
+  if (!has_gpu()) return;
+  // Large enough for tiles: wide ones and narrow ones.
+  for (const Cell& cells : {Cell{255, 61, 27}, Cell{37, 115, 97}}) {
+    for (const unsigned seed : seeds) {
+      const Trial<Rule> trial(Device::cuda, cells, seed);
+      trial.check(*make_stepper<Rule>(Device::cuda, Kernel::tiled, trial.layout, random_kinds), 1);
+    }
+  }
+}
+
 TEST_CASE("the texture kernel refuses a grid past the card's limits") {
   if (!has_gpu()) return;
   const std::string why =

@@ -105,8 +105,8 @@ class Stack {
     }
     is_used_ = first[2] < window.high[2];
     useful_steps = is_used_ ? steps - distance : 0;
-    column_ = layout_.index({layout_.fold(0, first[0]), layout_.fold(1, first[1]), 0});
-    first_plane_ = layout_.fold(2, first[2]);
+    first_index_ = static_cast<unsigned>(layout_.index(
+        {layout_.fold(0, first[0]), layout_.fold(1, first[1]), layout_.fold(2, first[2])}));
     faces_ = layout_.faces(0, first[0]) | layout_.faces(1, first[1]) |
              (layout_.faces(2, first[2]) & 0x10);
     top_level_ = layout_.periodic[2] ? Height : layout_.cells[2] - 1 - first[2];
@@ -141,24 +141,25 @@ class Stack {
   FD_DEVICE Real advance(int step) {
     const Real* shown = shown_before(step);
     Real inflow = 0;
-    std::array<Real, Height + 2> line;
-    line.front() = shown[(Height - 1) * most_threads + beside_[4]];
-    line.back() = shown[beside_[5]];
-#pragma unroll
-    for (int level = 0; level < Height; ++level) line[level + 1] = values_[level];
-    if (has_side(faces_, 4)) line.front() = beyond_z(step, 4, 0, inflow);
+    Real below = shown[(Height - 1) * most_threads + beside_[4]];
+    Real over_top = shown[beside_[5]];
+    if (has_side(faces_, 4)) below = beyond_z(step, 4, 0, inflow);
     if (top_level_ < Height) {
 #pragma unroll
       for (int level = 0; level < Height; ++level) {
-        if ((1U << top_level_ >> level & 1U) != 0)
-          line[level + 2] = beyond_z(step, 5, level, inflow);
+        if ((1U << top_level_ >> level & 1U) == 0) continue;
+        (level + 1 < Height ? values_[std::min(level + 1, Height - 1)] : over_top) =
+            beyond_z(step, 5, level, inflow);
       }
     }
+    // For each level in turn, before its value is replaced.
     const auto around = [&](int level) {
       const Real* plane = shown + level * most_threads;
-      return Neighbourhood<Real>{line[level + 1],
-                                 {plane[beside_[0]], plane[beside_[1]], plane[beside_[2]],
-                                  plane[beside_[3]], line[level], line[level + 2]}};
+      return Neighbourhood<Real>{
+          values_[level],
+          {plane[beside_[0]], plane[beside_[1]], plane[beside_[2]], plane[beside_[3]],
+           std::exchange(below, values_[level]),
+           level + 1 < Height ? values_[std::min(level + 1, Height - 1)] : over_top}};
     };
     if constexpr (Rule::reads_kinds) {
       step_kinds(step, around, inflow);
@@ -187,11 +188,13 @@ class Stack {
   /// Past the z_max face, any cell will do.
   template <class Visit>
   FD_DEVICE void for_each_level(const Visit& visit) const {
-    int z = first_plane_;
+    const auto plane = static_cast<unsigned>(layout_.plane());
+    const auto size = static_cast<unsigned>(layout_.size());
+    unsigned index = first_index_;
 #pragma unroll
     for (int level = 0; level < Height; ++level) {
-      visit(level, column_ + z * layout_.plane());
-      z = z + 1 == layout_.cells[2] ? 0 : z + 1;
+      visit(level, index);
+      index = std::min(index + plane, index + plane - size);  // Wraps round, as it is unsigned.
     }
   }
 
@@ -215,11 +218,13 @@ class Stack {
       ghosts[side] = rule_.ghost(step, side);
       loss += rule_.face_loss(side);
     }
-    if (loss != 0) {
+    if (loss != 0 && owned_levels_ != 0) {
+      std::array<Real, 4> totals{};
 #pragma unroll
       for (int level = 0; level < Height; ++level) {
-        if (owns(level)) inflow = std::fma(-loss, values_[level], inflow);
+        if (owns(level)) totals[level % 4] += values_[level];
       }
+      inflow -= loss * ((totals[0] + totals[1]) + (totals[2] + totals[3]));
     }
 #pragma unroll
     for (int level = 0; level < Height; ++level) {
@@ -252,8 +257,7 @@ class Stack {
   const Rule& rule_;
   std::array<Real, Height> values_{};
   std::array<int, side_count> beside_;  ///< The threads that hold the neighbours.
-  Index column_;
-  int first_plane_;
+  unsigned first_index_;
   int top_level_;  ///< That of the grid's last plane.
   unsigned faces_;
   unsigned owned_levels_ = 0;

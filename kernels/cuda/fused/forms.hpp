@@ -28,8 +28,8 @@ template <>
 inline constexpr auto tuning<UniformRule<float>> = std::to_array<TunedShape>({
     {{2, 16, 16, 1, 3}, Cards::all, 1020},
     {{4, 16, 16, 2, 2}, Cards::hopper, 1320},
-    {{4, 32, 8, 2, 2, 4}, Cards::hopper, 1320},
-    {{5, 16, 16, 4}, Cards::hopper, 1370},
+    {{4, 32, 8, 2, 2, 4}, Cards::hopper, 1150},
+    {{5, 16, 16, 4}, Cards::hopper, 1420},
     {{6, 16, 16, 4}, Cards::hopper, 1480},
 });
 

@@ -14,6 +14,9 @@ namespace {
 constexpr double launch_time = 2500;
 constexpr double block_start_time = 2500;
 constexpr double link_time = 150;  ///< What a cluster adds to a plane.
+/// Where memory is the limit, tiles drift apart in a long run and no longer share their halos in
+/// the L2 cache. Each plane past the first hundred slows the run by this share.
+constexpr double drift_share = 0.001;
 constexpr double unevenness = 0.15;
 constexpr double bytes_per_nanosecond = 2750;
 
@@ -32,7 +35,9 @@ double predict(const FusedChoice& choice) {
   const auto duration = [&](int planes) {
     const double plane_time =
         tuning<Rule>[choice.form].plane_time + (plan.cluster_size > 1 ? link_time : 0);
-    return (planes + lead_in) * plane_time + block_start_time;
+    const double drift =
+        Rule::reads_kinds ? 0 : std::clamp(planes - 100, 0, 200) * drift_share / plan.cluster_size;
+    return (planes + lead_in) * plane_time * (1 + drift) + block_start_time;
   };
   const Index places = choice.resident_clusters;
   const Index long_ones = plan.tiles() * plan.runs.long_count;
@@ -94,7 +99,7 @@ void add_runs(const FusedChoice& whole, std::vector<FusedChoice>& choices) {
     cut.pass_time = predict<Rule>(cut);
   };
   const Index most_runs =
-      std::min<Index>(planes, 8 + 4 * whole.resident_clusters / whole.plan.tiles());
+      std::min<Index>(planes, 8 + planes / 80 + 4 * whole.resident_clusters / whole.plan.tiles());
   for (int count = 1; count <= most_runs; ++count) {
     const int length = divide_up(planes, count);
     if (divide_up(planes, length) != count) continue;

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "kernels/physics/body_view.hpp"
+
+// A linear system of conduction is a graph. Row `i` of its matrix takes `x` to
+//   leak(i) x[i] + sum over edges of weight (x[i] - x[j]).
+// The diagonal is never stored, so single precision keeps a small leak beside large weights.
+// Operations run over a graph's `box`, and are written for both kinds of graph.
+
+namespace fdsolve {
+
+/// The finest level. Its nodes are the cells, numbered as they lie in memory, and its weights are
+/// worked out from the cells' kinds whenever they are needed.
+template <class Real>
+struct GridGraph {
+  struct Span {
+    Real width;
+    std::array<Real, 2> inverse_gap;
+  };
+
+  Layout layout;
+  CellMap cells;
+  int kind_count;
+  /// [kind][kind], if weights depend on nothing else.
+  const std::array<Real, 3>* pair_weights;
+  std::array<const Span*, 3> spans;           ///< From position -1 on.
+  const std::array<Real, 3>* conductivities;  ///< By kind.
+  const Real* contacts;                       ///< [kind][kind]; negative within one material.
+  /// Each cell's conductivity over its kind's, or null. The axes are `factor_stride` apart.
+  const double* factors;
+  Index factor_stride;
+  const double* leaks;
+
+  FD_INLINE Box box() const { return layout.box(); }
+  FD_INLINE int size() const { return static_cast<int>(layout.size()); }
+  FD_INLINE int node(const Cell& cell) const { return static_cast<int>(layout.index(cell)); }
+  FD_INLINE bool has(int node) const { return cells.is_solid(node); }
+  FD_INLINE Real leak(int node) const { return static_cast<Real>(leaks[node]); }
+
+  FD_INLINE Cell place(int node) const {
+    const int row = node / layout.pitch;
+    const int z = row / layout.cells[1];
+    return {node - row * layout.pitch, row - z * layout.cells[1], z};
+  }
+
+  /// Calls `visit(other_node, weight)`. Some weights may be 0.
+  template <class Visit>
+  FD_INLINE void edges(const Cell& cell, const Visit& visit) const {
+    const int own = node(cell);
+    const int kind = cells.kind(own);
+    if (pair_weights != nullptr) {
+      const std::array<Real, 3>* row = pair_weights + kind * kind_count;
+      neighbours(cell, [&](int side, int other) {
+        visit(other, other == own ? 0 : look_up(row[cells.kind(other)][axis_of(side)]));
+      });
+      return;
+    }
+    const std::array<Span, 3> span{spans[0][cell[0]], spans[1][cell[1]], spans[2][cell[2]]};
+    neighbours(cell, [&](int side, int other) {
+      const int axis = axis_of(side);
+      const int other_kind = cells.kind(other);
+      const Real near = conductivity(axis, own, kind);
+      const Real far = conductivity(axis, other, other_kind);
+      const Real contact =
+          other_kind == kind ? -1 : look_up(contacts[kind * kind_count + other_kind]);
+      const Real per_area =
+          contact < 0 ? mean_conductance(near, far, span[axis].inverse_gap[side % 2])
+                      : series_conductance(
+                            near, span[axis].width, far,
+                            spans[axis][cell[axis] + (is_upper(side) ? 1 : -1)].width, contact);
+      const Real area = span[(axis + 1) % 3].width * span[(axis + 2) % 3].width;
+      visit(other, other == own ? 0 : area * per_area);
+    });
+  }
+
+  /// The weight between a cell's centre and its face.
+  FD_INLINE Real half_weight(int axis, const Cell& cell) const {
+    const auto width = [&](int along) { return spans[along % 3][cell[along % 3]].width; };
+    return 2 * conductivity(axis, node(cell), cells.kind(node(cell))) * width(axis + 1) *
+           width(axis + 2) / width(axis);
+  }
+
+ private:
+  FD_INLINE Real conductivity(int axis, int node, int kind) const {
+    const Real usual = look_up(conductivities[kind][axis]);
+    return factors != nullptr ? usual * static_cast<Real>(factors[axis * factor_stride + node])
+                              : usual;
+  }
+
+  template <class Visit>
+  FD_INLINE void neighbours(const Cell& cell, const Visit& visit) const {
+    const int own = node(cell);
+    const Cell strides{1, layout.pitch, static_cast<int>(layout.plane())};
+    FD_UNROLL
+    for (int side = 0; side < side_count; ++side) {
+      const int axis = axis_of(side);
+      const int last = layout.cells[axis] - 1;
+      const int wrap = layout.periodic[axis] ? -last * strides[axis] : 0;
+      const int step = cell[axis] == (is_upper(side) ? last : 0) ? wrap : strides[axis];
+      visit(side, is_upper(side) ? own + step : own - step);
+    }
+  }
+};
+
+struct alignas(8) Edge {
+  int other;
+  float weight;
+};
+
+/// A coarse level: each node has a list of edges.
+struct ListGraph {
+  int count;
+  const Index* first_edge;
+  const Edge* all_edges;
+  const float* leaks;
+
+  FD_INLINE Box box() const { return Box::line(count); }
+  FD_INLINE int size() const { return count; }
+  FD_INLINE static int node(const Cell& place) { return place[0]; }
+  FD_INLINE static bool has(int /*node*/) { return true; }
+  FD_INLINE float leak(int node) const { return leaks[node]; }
+  FD_INLINE static Cell place(int node) { return {node, 0, 0}; }
+
+  template <class Visit>
+  FD_INLINE void edges(const Cell& place, const Visit& visit) const {
+    const Edge* end = all_edges + first_edge[place[0] + 1];
+    for (const Edge* next = all_edges + first_edge[place[0]]; next != end; ++next) {
+      const Edge edge = *next;
+      visit(edge.other, edge.weight);
+    }
+  }
+};
+
+template <class Real>
+struct Row {
+  Real product;
+  Real diagonal;
+};
+
+/// A node's row of the matrix, times `x`.
+template <class Real, class Graph>
+FD_INLINE Row<Real> apply_row(const Graph& graph, const Cell& place, const float* x) {
+  const int node = graph.node(place);
+  const Real own = x[node];
+  Row<Real> row{0, graph.leak(node)};
+  graph.edges(place, [&](int other, Real weight) {
+    row = {std::fma(weight, own - x[other], row.product), row.diagonal + weight};
+  });
+  return {std::fma(graph.leak(node), own, row.product), row.diagonal};
+}
+
+template <class Graph>
+FD_INLINE auto diagonal(const Graph& graph, const Cell& place) {
+  auto sum = graph.leak(graph.node(place));
+  graph.edges(place, [&](int /*other*/, auto weight) { sum += weight; });
+  return sum;
+}
+
+}  // namespace fdsolve

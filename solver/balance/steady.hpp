@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "solver/heat/heat_state.hpp"
+
+namespace fdsolve {
+
+/// Is called after each iteration of a long solve, and may throw to stop it.
+using Watch = std::function<void()>;
+
+struct SteadyOutcome {
+  Index iterations = 0;
+  double residual = 0;   ///< Relative to that of an even field.
+  double power = 0;      ///< The watts that pass through the body.
+  double imbalance = 0;  ///< Relative to the power.
+};
+
+/// Sets the state to the steady one at time 0. Refuses a case that has none, and throws
+/// std::runtime_error if the solve does not converge.
+SteadyOutcome solve_steady(const Problem& problem, HeatState& state, const Watch& watch);
+
+/// Two double-precision arrays for a solve: the state's own, if that is in double precision.
+class SolveArrays {
+ public:
+  SolveArrays(const Problem& problem, HeatState& state) {
+    const bool is_double = state.current().precision == Precision::float64;
+    const Index size = problem.body().layout().size();
+    own_ = Buffer<double>(problem.device(), is_double ? 0 : 2 * size);
+    values = is_double ? state.current().as<double>() : own_.data();
+    residual = is_double ? state.next().as<double>() : own_.data() + size;
+  }
+
+  double* values;
+  double* residual;
+
+ private:
+  Buffer<double> own_;
+};
+
+}  // namespace fdsolve

@@ -1,0 +1,52 @@
+#include "solver/linear/linear_solver.hpp"
+
+namespace fdsolve {
+namespace {
+constexpr int most_iterations = 300;
+}
+
+LinearSolver::LinearSolver(Device device, const GridGraph<double>& exact,
+                           const GridGraph<float>& rough, double* residual, double* solution)
+    : device_(device),
+      graph_(exact),
+      multigrid_(device, rough),
+      direction_(device, exact.size()),
+      image_(device, exact.size()),
+      scalars_(device, 1),
+      vectors_{exact,
+               multigrid_.right_side(residual),
+               multigrid_.result(),
+               direction_.data(),
+               image_.data(),
+               solution,
+               scalars_.data()} {}
+
+void LinearSolver::iterate() const {
+  Krylov::Scalars* scalars = scalars_.data();
+  multigrid_.cycle(vectors_.residual);
+  reduce_into(device_, graph_.box(), MeasureOverlap{vectors_}, &scalars->overlap);
+  for_each(device_, graph_.box(), Turn{vectors_});
+  reduce_into(device_, graph_.box(),
+              Judge<GridGraph<double>, double>{graph_, direction_.data(), vectors_.residual.values,
+                                               nullptr},
+              &scalars->dots);
+  reduce_into(device_, graph_.box(), Descend{vectors_}, &scalars->progress);
+}
+
+bool LinearSolver::solve(double norm, const Test& is_done) {
+  scalars_.upload(std::array{Krylov::Scalars{.scale = norm}});
+  for_each(device_, graph_.box(), BeginIterations{vectors_});
+  Replay& iteration =
+      iteration_.try_emplace(multigrid_.depth(), device_, [this] { iterate(); }).first->second;
+  for (int count = 0; count < most_iterations; ++count) {
+    iteration();
+    ++iterations_;
+    const Krylov::Progress progress = scalars_.download().front().progress;
+    const double residual = norm * std::sqrt(progress.squared_residual);
+    if (!std::isfinite(residual)) return false;
+    if (is_done(residual, progress.largest_change) || residual == 0) return true;
+  }
+  return false;
+}
+
+}  // namespace fdsolve

@@ -1,0 +1,144 @@
+#include "solver/run/method_choice.hpp"
+
+#include "solver/balance/conduction.hpp"
+#include "solver/run/timeline.hpp"
+#include "solver/stepping/second_order_method.hpp"
+
+namespace fdsolve {
+namespace {
+
+/// The seconds of a piece of work. The choice depends on nothing that is timed, so a restart makes
+/// it again.
+struct Cost {
+  double fixed;
+  double per_cell;
+
+  double on(double cells) const { return fixed + per_cell * cells; }
+};
+
+/// Measured on an H100 and on two Zen 3 cores. Only the ratios on one device matter.
+struct Costs {
+  std::array<Cost, 3> euler;  ///< By rule, fused where that can be.
+  Cost unfused;               ///< What one step a pass adds.
+  Cost live_term;             ///< With its cells or faces.
+  Cost gathering;
+  Cost mixing;
+  Cost implicit;
+  Cost hierarchy;
+};
+
+constexpr Costs on_gpu{{{{2e-6, 1.7e-12}, {4.5e-6, 3.7e-12}, {7e-6, 20e-12}}},
+                       {1e-6, 4e-12},
+                       {7e-6, 100e-12},
+                       {5e-6, 15e-12},
+                       {10e-6, 16e-12},
+                       {1.4e-3, 2e-9},
+                       {5e-3, 1.5e-9}};
+constexpr Costs on_cpu{{{{0.3e-6, 0.4e-9}, {0.5e-6, 1.6e-9}, {0.5e-6, 8e-9}}},
+                       {0, 1.8e-9},
+                       {1e-6, 40e-9},
+                       {0, 6e-9},
+                       {1e-6, 2e-9},
+                       {150e-6, 400e-9},
+                       {1e-3, 250e-9}};
+
+struct Counts {
+  double euler_steps = 0;
+  double long_steps = 0;
+  double stages = 0;
+};
+
+/// Walks from landing to landing. A run with very many is taken to go on as it starts.
+Counts count_steps(const Case& spec, const Timeline& timeline, double stable_step) {
+  const double accuracy = std::sqrt(spec.solve.tolerance);
+  Counts counts;
+  Clock clock;
+  for (int landing = 0; landing < 2000 && !timeline.is_finished(clock); ++landing) {
+    const Interval span{clock.time, timeline.next_landing(clock.time)};
+    const double length = span.end - span.start;
+    const double pace = timeline.forcing().pace(span) + 0.6 / (span.end - clock.last_jump);
+    const double steps = std::ceil(length * pace / (3.5 * accuracy));
+    const double super_steps = std::ceil(length * pace / (2 * accuracy));
+    counts.euler_steps += std::ceil(length / timeline.longest_euler_step(span, clock.last_jump));
+    counts.long_steps += steps;
+    counts.stages += super_steps * super_stages(length / super_steps, stable_step);
+    timeline.move(clock, span.end);
+  }
+  const double whole = spec.solve.end.value() / clock.time;
+  return {counts.euler_steps * whole, counts.long_steps * whole, counts.stages * whole};
+}
+
+double live_seconds(const Problem& problem, const Costs& costs) {
+  double seconds = 0;
+  const auto add = [&](const Box& box) {
+    seconds += costs.live_term.on(static_cast<double>(box.count()));
+  };
+  for (const int index : problem.plan().live_surfaces) add(problem.surfaces()[index].positions());
+  for (const int index : problem.plan().live_sources) add(problem.sources()[index].coverage().box);
+  return seconds + static_cast<double>(problem.beams().size()) * costs.live_term.on(5000);
+}
+
+}  // namespace
+
+double steady_bytes(const Case& spec) {
+  const bool varies = std::ranges::any_of(spec.materials, &Material::conductivity_varies);
+  return 48 + (varies ? 28 : 0) + (spec.compute.precision == Precision::float32 ? 16 : 0);
+}
+
+double extra_bytes(const Case& spec, Method method) {
+  if (method == Method::super) return 3 * static_cast<double>(bytes_of(spec.compute.precision));
+  if (method != Method::implicit) return 0;
+  return std::ranges::all_of(spec.materials, &Material::is_linear) ? 88 : 116;
+}
+
+Method choose_method(const Problem& problem, const Stiffness& stiffness) {
+  const Case& spec = problem.spec();
+  const SolveSettings& solve = spec.solve;
+  if (solve.method != Method::automatic) return solve.method;
+  if (solve.step) return is_stable(*solve.step, stiffness) ? Method::euler : Method::implicit;
+  if (solve.steps || spec.compute.kernel != Kernel::automatic) return Method::euler;
+
+  const Timeline timeline(spec, stiffness, Method::super);
+  const Counts counts = count_steps(spec, timeline, super_stable_step(stiffness));
+  const Costs& costs = problem.device() == Device::cuda ? on_gpu : on_cpu;
+  const auto cells = static_cast<double>(problem.body().layout().size());
+  const bool gathers = std::ranges::any_of(spec.output.fields, is_gathered);
+  const bool melts =
+      problem.has_material([](const Material& one) { return one.melting.has_value(); });
+  const bool is_linear =
+      !problem.has_material([](const Material& one) { return !one.is_linear(); });
+  const double live = live_seconds(problem, costs);
+  const double fused = costs.euler.at(static_cast<int>(problem.plan().rule)).on(cells);
+  const double single = fused + costs.unfused.on(cells) + live;
+  // A front that crosses cells, and gathered fields, keep the long steps short.
+  const double more_steps = (melts ? 2.0 : 1.0) * (gathers ? 1.3 : 1.0);
+
+  double solid = 0;
+  for (const Part& part : problem.body().parts())
+    solid += part.material >= 0 ? static_cast<double>(part.cells) : 0;
+  // Implicit steps that are not far past the stable one need no coarse levels.
+  const double depth =
+      solve.end.value() / counts.long_steps < 20 * super_stable_step(stiffness) ? 0.3 : 1;
+
+  const auto fits = [&](Method method) {
+    return cells * (extra_bytes(spec, method) + 17) <
+           static_cast<double>(free_bytes(problem.device()));
+  };
+  const double euler = timeline.forcing().is_opaque()
+                           ? infinity
+                           : counts.euler_steps * (gathers    ? single + costs.gathering.on(cells)
+                                                   : live > 0 ? single
+                                                              : fused);
+  const double super = fits(Method::super) ? 1.3 * counts.stages * std::sqrt(more_steps) *
+                                                 (single + live + costs.mixing.on(cells))
+                                           : infinity;
+  const double implicit =
+      fits(Method::implicit) && Conduction::can_number(problem.body().layout())
+          ? costs.hierarchy.on(cells) + counts.long_steps * more_steps * (is_linear ? 1 : 2.5) *
+                                            (depth * costs.implicit.on(solid) + 6 * live)
+          : infinity;
+  if (euler <= std::min(super, implicit)) return Method::euler;
+  return super <= implicit ? Method::super : Method::implicit;
+}
+
+}  // namespace fdsolve

@@ -1,0 +1,159 @@
+#include <numbers>
+
+#include "solver/balance/heat_balance.hpp"
+#include "solver/linear/linear_solver.hpp"
+#include "solver/stepping/second_order_method.hpp"
+
+namespace fdsolve {
+namespace {
+
+/// Where in the step the first stage lies, and the weight of the second. Both stages then have one
+/// matrix.
+constexpr double lead = 1 - 1 / std::numbers::sqrt2;
+
+/// The largest error of any decaying or driven mode, over the step times the difference between the
+/// stages' slopes.
+constexpr double error_constant = 0.065;
+
+constexpr int most_rounds = 25;
+
+class ImplicitMethod final : public SecondOrderMethod {
+ public:
+  ImplicitMethod(const Problem& problem, HeatState& state)
+      : problem_(problem),
+        device_(problem.device()),
+        layout_(problem.body().layout()),
+        state_(state),
+        residual_(field()),
+        balance_(problem, residual_.data()),
+        is_linear_(!state.has_enthalpy() && !balance_.conduction().varies() &&
+                   !balance_.radiates()),
+        stage_(field()),
+        changes_(field(!is_linear_)),
+        solver_(device_, balance_.conduction().exact(), balance_.conduction().rough(),
+                residual_.data(), is_linear_ ? stage_.data() : changes_.data()),
+        first_stage_(field()),
+        known_(field()),
+        temperature_(field(state.has_enthalpy())) {}
+
+  Index iterations() const override { return solver_.iterations(); }
+
+  std::optional<Attempt> attempt(const Interval& step, const Accuracy& accuracy) override {
+    const double length = step.end - step.start;
+    const FieldView start = state_.current();
+    const double joules = length * balance_.conduction().unit();
+    const Storage storage{problem_.body().view(), start, view(stage_), 1 / (lead * joules)};
+    Attempt result{view(stage_),
+                   {start,
+                    {view(stage_), view(first_stage_)},
+                    {error_constant / lead, -error_constant / (lead * lead)}}};
+    const auto take_stage = [&](double position, double weight) {
+      const Interval moment{step.start, step.end, position};
+      const HeatBalance::Supply supply = balance_.add_supply(moment, known_.data());
+      const std::optional<double> exchanged = solve_stage(moment, storage, accuracy);
+      result.added += weight * joules * (supply.taken + exchanged.value_or(0));
+      result.missed += weight * joules * supply.missed;
+      return exchanged.has_value();
+    };
+
+    moved_ = 0;
+    known_.zero();
+    for_each(device_, layout_.box(), StoreMix{layout_, {start}, view(stage_)});
+    if (!take_stage(lead, 1 - lead)) return std::nullopt;
+    copy_bytes(device_, first_stage_.data(), stage_.data(), stage_.size() * sizeof(double));
+    const auto first_change = [&](double weight) {
+      return Mix{start, {view(first_stage_)}, {weight}};
+    };
+    for_each(device_, layout_.box(),
+             StoreHeat{storage, first_change((1 - lead) / lead), known_.data()});
+    // A straight line is the better guess, unless it may run past a melting point.
+    if (!state_.has_enthalpy())
+      for_each(device_, layout_.box(), StoreMix{layout_, first_change(1 / lead), view(stage_)});
+    moved_ /= lead;
+    if (!take_stage(1, lead)) return std::nullopt;
+    return result;
+  }
+
+ private:
+  Buffer<double> field(bool is_needed = true) const {
+    return Buffer<double>(device_, is_needed ? layout_.size() : 0);
+  }
+
+  FieldView view(const Buffer<double>& values) const {
+    return {values.data(), Precision::float64, state_.current().reference};
+  }
+
+  /// The errors of all stages add up, so each may have only a share that shrinks with its change.
+  double allowed_error(const Accuracy& accuracy) const {
+    return 0.25 * accuracy.tolerance * std::sqrt(std::max(accuracy.range, moved_) * moved_);
+  }
+
+  /// Returns the heat that boundaries and exchange sources bring at the solution.
+  std::optional<double> solve_stage(const Interval& moment, const Storage& storage,
+                                    const Accuracy& accuracy) {
+    const FieldView temperature = view(state_.has_enthalpy() ? temperature_ : stage_);
+    const auto evaluate = [&] {
+      return balance_.evaluate(moment, storage, temperature, known_.data());
+    };
+    HeatBalance::Sums sums = evaluate();
+    for (int round = 0; sums.norm() > sums.norm_floor(); ++round) {
+      if (round == most_rounds || !solve_linear(sums, storage.rate, accuracy)) return std::nullopt;
+      const double change =
+          is_linear_
+              ? 0
+              : reduce(device_, layout_.box(), ChangeState{storage, changes_.data(), 0}).largest;
+      sums = evaluate();
+      if (change <= 3 * allowed_error(accuracy)) break;
+    }
+    if (!std::isfinite(sums.squares)) return std::nullopt;
+    // One shift of all temperatures takes up the residual's sum: no heat is lost however early the
+    // iterations stopped.
+    const double shift = sums.net / sums.leak;
+    const double stored =
+        reduce(device_, layout_.box(), ChangeState{storage, nullptr, shift}).stored;
+    return sums.exchanged - (shift * sums.leak - stored);
+  }
+
+  bool solve_linear(const HeatBalance::Sums& sums, double rate, const Accuracy& accuracy) {
+    if (!is_linear_ || rate != refreshed_rate_ || balance_.leaks_vary_in_time()) solver_.refresh();
+    refreshed_rate_ = rate;
+    double largest = 0;
+    double before = 0;
+    const bool is_solved = solver_.solve(sums.norm(), [&](double residual, double change) {
+      largest = std::max(largest, change);
+      moved_ = std::max(moved_, change);
+      // The changes shrink by about the same factor each time, and what is left is their sum.
+      const double left =
+          change * std::clamp(change < before ? change / (before - change) : 1, 0.25, 1.0);
+      before = change;
+      const double enough = std::max(allowed_error(accuracy), is_linear_ ? 0 : 0.05 * largest);
+      return residual <= sums.norm_floor() / 4 || (left <= enough && residual <= sums.norm() / 3);
+    });
+    if (!is_solved) changes_.zero();
+    return is_solved;
+  }
+
+  const Problem& problem_;
+  Device device_;
+  const Layout& layout_;
+  HeatState& state_;
+  Buffer<double> residual_;
+  HeatBalance balance_;
+  bool is_linear_;
+  Buffer<double> stage_;
+  Buffer<double> changes_;
+  LinearSolver solver_;  // Its set-up needs memory for a while, so the arrays below come after it.
+  Buffer<double> first_stage_;
+  Buffer<double> known_;
+  Buffer<double> temperature_;
+  double refreshed_rate_ = 0;
+  double moved_ = 0;  ///< About the largest change of temperature in this step.
+};
+
+}  // namespace
+
+std::unique_ptr<SecondOrderMethod> make_implicit_method(const Problem& problem, HeatState& state) {
+  return std::make_unique<ImplicitMethod>(problem, state);
+}
+
+}  // namespace fdsolve
