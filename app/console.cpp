@@ -11,13 +11,6 @@ namespace {
 constexpr int bar_width = 20;
 constexpr std::size_t most_rows = 12;
 
-std::string duration_text(double seconds) {
-  if (seconds < 100) return fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 0);
-  if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
-  return seconds < 172800 ? fmt::format("{:.1f} h", seconds / 3600)
-                          : fmt::format("{:.1f} days", seconds / 86400);
-}
-
 std::string rate_text(double updates) {
   return updates >= 1e9 ? fmt::format("{:.1f} Gcell/s", updates / 1e9)
                         : fmt::format("{:.1f} Mcell/s", updates / 1e6);
@@ -29,6 +22,13 @@ std::string row(const std::string& name, const Statistics::Spread& values) {
 }
 
 }  // namespace
+
+std::string duration_text(double seconds) {
+  if (seconds < 100) return fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 0);
+  if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
+  return seconds < 172800 ? fmt::format("{:.1f} h", seconds / 3600)
+                          : fmt::format("{:.1f} days", seconds / 86400);
+}
 
 Console::Console(bool is_quiet) : is_quiet_(is_quiet), is_terminal_(isatty(STDOUT_FILENO) != 0) {}
 
@@ -147,7 +147,8 @@ void Console::report(const Simulation& simulation, const Summary& summary,
       note(fmt::format("Beams lost {:.6g} J that missed the solid", energy->missed));
   }
   note("Results are in " + directory.string() +
-       (summary.is_finished ? "" : "; --restart goes on from here"));
+       (summary.is_finished ? "; `fdsolve report " + directory.string() + "` shows them"
+                            : "; --restart goes on from here"));
 }
 
 }  // namespace fdsolve

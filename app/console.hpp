@@ -5,6 +5,8 @@
 
 namespace fdsolve {
 
+std::string duration_text(double seconds);
+
 /// What the user sees: a progress bar on a terminal, and plain lines in a log.
 class Console {
  public:

@@ -1,8 +1,13 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "app/check.hpp"
+#include "app/init.hpp"
 #include "app/run.hpp"
+#include "io/case/key_documents.hpp"
+#include "io/case/read_case.hpp"
 #include "io/case/units.hpp"
+#include "io/report/report.hpp"
 
 namespace fdsolve {
 namespace {
@@ -18,6 +23,35 @@ void refuse_extras(const CLI::App& command) {
   Origin{"command line"}.refuse_unknown("option", extras.front(), names);
 }
 
+void add_set_option(CLI::App& command, std::vector<std::string>& settings) {
+  command.add_option("--set", settings, "Change a value of the case; may be repeated")
+      ->type_name("key.path=VALUE")
+      ->allow_extra_args(false);
+}
+
+/// Each runs from the parser once its words are known. They fill in `word` and `settings`.
+void add_subcommands(CLI::App& command, std::string& word, std::vector<std::string>& settings) {
+  CLI::App* check = command.add_subcommand(
+      "check", "Validate a case without a GPU, and say what a run would take");
+  check->add_option("case", word, "The case file")->type_name("CASE.yaml")->required();
+  add_set_option(*check, settings);
+  check->callback([&] { check_case(read_case(word, settings)); });
+  CLI::App* init = command.add_subcommand("init", "List the examples, or write one to start from");
+  init->add_option("example", word, "The example's name")->type_name("EXAMPLE");
+  init->callback([&] { init_example(word); });
+  CLI::App* report =
+      command.add_subcommand("report", "Write DIR/report.html, one page that shows a run");
+  report->add_option("directory", word, "A run's results")->type_name("DIR")->required();
+  report->callback([&] { fmt::print("Wrote {}\n", write_report(word).string()); });
+  command.add_subcommand("keys", "Print every key of a case")->callback([] {
+    std::cout << key_reference();
+  });
+  command.add_subcommand("schema", "Print a JSON Schema of cases, for editors")->callback([] {
+    std::cout << json_schema();
+  });
+  command.require_subcommand(0, 1);
+}
+
 int run_command(int count, const char* const* arguments) {
   CLI::App command("Solves 3D heat conduction and diffusion, on the GPU if there is one.",
                    "fdsolve");
@@ -27,7 +61,7 @@ int run_command(int count, const char* const* arguments) {
   std::string restart_file;
   std::string device;
   std::string wall_limit;
-  command.add_option("case", case_file, "The case file")->type_name("CASE.yaml");
+  command.add_option("case", case_file, "The case to run")->type_name("CASE.yaml");
   command.add_option("--output", directory, "Where results go; <case>.out by default")
       ->type_name("DIR");
   CLI::Option* restart = command.add_option("--restart", restart_file,
@@ -35,14 +69,15 @@ int run_command(int count, const char* const* arguments) {
   restart->expected(0, 1)->type_name("[FILE]");
   command.add_flag("--overwrite", options.overwrites, "Replace earlier results")->excludes(restart);
   command.add_option("--device", device, "auto, cpu or cuda")->type_name("D");
-  command.add_option("--set", options.settings, "Change a value of the case")
-      ->type_name("key.path=VALUE")
-      ->allow_extra_args(false);
+  add_set_option(command, options.settings);
   command
       .add_option("--wall-limit", wall_limit, "Stop with a checkpoint after this long, as in 90min")
       ->type_name("TIME");
   command.add_flag("--quiet", options.is_quiet, "Print only errors and warnings");
-  command.set_version_flag("--version", "fdsolve " FDSOLVE_VERSION);
+  command.set_version_flag("--version", fmt::format("fdsolve {} ({} CUDA)", FDSOLVE_VERSION,
+                                                    with_cuda ? "with" : "without"));
+  std::string word;
+  add_subcommands(command, word, options.settings);
   command.footer(
       "Exit status: 0 finished, 1 failed, 2 bad input, 3 stopped early with a checkpoint.");
   command.allow_extras();
@@ -52,11 +87,14 @@ int run_command(int count, const char* const* arguments) {
     return command.exit(error) == 0 ? finished : bad_input;
   }
   refuse_extras(command);
+  if (!command.get_subcommands().empty()) return finished;
 
   // In "--restart case.yaml" the option has taken the case for its file.
   if (case_file.empty()) case_file.swap(restart_file);
   if (case_file.empty())
-    throw InputError("give a case file, as in `fdsolve case.yaml`. --help lists the options");
+    throw InputError(
+        "give a case file, as in `fdsolve case.yaml`. `fdsolve init` writes one, and --help lists "
+        "the options");
   options.case_file = case_file;
   if (!directory.empty()) options.directory = directory;
   options.restarts = restart->count() > 0;

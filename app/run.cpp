@@ -161,6 +161,11 @@ class Run {
       summary.energy = balance(simulation_.problem(), simulation_.state(), simulation_.ledger(),
                                analyses_.statistics.gross_heat_flow(time) * time / 2);
     }
+    for (const Correlation& correlation : analyses_.correlations) {
+      const auto curves = correlation.measure();
+      summary.correlation_lengths.emplace_back(
+          correlation.name(), Point{curves[0].length, curves[1].length, curves[2].length});
+    }
     recorder_.flush();
     summary.seconds.total = total_.seconds();
     summary.seconds.output = summary.seconds.total - seconds_.setup - seconds_.solve;

@@ -4,7 +4,7 @@
 #include "benchmarks/suites.hpp"
 #include "benchmarks/timing.hpp"
 #include "io/case/read_case.hpp"
-#include "postprocess/histogram.hpp"
+#include "io/output/analysis_series.hpp"
 
 namespace fdsolve {
 namespace {
@@ -80,6 +80,26 @@ void benchmark_field(Device device, const Cell& cells, Precision precision, cons
   }
 }
 
+/// As they run at an output, with their allocations and transfers.
+void benchmark_patterns(Device device, const Cell& cells) {
+  const Case spec = parse_case(
+      fmt::format("grid: {{cells: [{}], spacing: 1}}\ninitial: sin(x/17) * sin(y/19) * sin(z/23) + "
+                  "x/1e4\nsolve: {{steps: 0}}\n"
+                  "output:\n  hot_spots: {{above: 0}}\n  correlations: {{c: {{}}}}\n"
+                  "  histograms: {{h: {{of: distance, center: [9, 9, 9], above: 0, bins: 256}}}}",
+                  fmt::join(cells, ", ")),
+      "waves");
+  Simulation simulation(spec, device);
+  simulation.start();
+  Analyses analyses(simulation);
+  const auto print = [&](const char* name, const auto& work) {
+    fmt::print("{:<44} {:>9.1f} ms\n", name, 1e3 * median_seconds(device, 3, 1, work));
+  };
+  print("radial histogram", [&] { analyses.histograms.front().measure(); });
+  print("hot spots", [&] { analyses.hot_spots.value().advance(); });
+  print("autocorrelation", [&] { analyses.correlations.front().measure(); });
+}
+
 }  // namespace
 
 void benchmark_analyses(Device device, const Cell& cells) {
@@ -90,6 +110,7 @@ void benchmark_analyses(Device device, const Cell& cells) {
       benchmark_field<Real>(device, cells, precision, "one value", "0.3");
     });
   }
+  benchmark_patterns(device, cells);
 }
 
 }  // namespace fdsolve

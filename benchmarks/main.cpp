@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* usage = R"(fdsolve-benchmark [cpu] SUITE [NX NY NZ [FILTER]]
   steps      rates of the step kernels beside a copy; FILTER picks cases by name
-  analyses   gradient and histogram, beside a copy and beside CUB
+  analyses   gradient and histogram, beside a copy and beside CUB; then the other analyses
   tune       every form of the fused GPU kernel, as CSV
 The grid is 512 x 512 x 512 unless given.
 )";

@@ -1,5 +1,4 @@
 # One track of a laser across a nickel alloy, which melts and freezes again behind it.
-# 195 W for 0.5 ms at an absorptivity of 0.3:
 # expect energy.added = 0.02925 +- 1e-8
 # expect energy.imbalance = 0 +- 1e-9
 units: {length: um, temperature: K}
@@ -24,3 +23,4 @@ solve: {end: 0.6 ms}
 output:  # history.csv also has the melt pool's length, width and depth.
   every: 0.1 ms
   fields: [liquid_fraction, peak, cooling_rate]
+  hot_spots: {above: 1620, max_travel: 120}

@@ -9,8 +9,21 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 
+find_file(CHART_JS NAMES chart.min.js chart.umd.js PATHS /usr/share/javascript/chart.js REQUIRED)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cases/*.yaml ${PROJECT_SOURCE_DIR}/cases/data/*
+     report/*.js report/*.html)
+list(FILTER embedded EXCLUDE REGEX "\\.out/")
+set(pairs chart.js,${CHART_JS})
+foreach(path ${embedded})
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${path})
+  string(APPEND pairs ,${name},${path})
+endforeach()
+add_custom_command(OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DFILES=${pairs} -DOUTPUT=embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${embedded} ${CHART_JS} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(fdsolve_io STATIC ${sources})
+add_library(fdsolve_io STATIC ${sources} embedded.cpp)
 target_include_directories(fdsolve_io SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} PRIVATE ${NIFTI_INCLUDE_DIR})
 target_link_libraries(fdsolve_io
   PUBLIC fdsolve_postprocess Threads::Threads

@@ -1,5 +1,7 @@
 #include "postprocess/histogram.hpp"
 
+#include "kernels/ops/patterns.hpp"
+
 namespace fdsolve {
 namespace {
 
@@ -100,27 +102,37 @@ std::vector<HistogramRow> Histogram::measure() const {
   const FieldView values = state_->temperature();
   FieldView keys = values;
   Buffer<std::byte> lengths;
-  if (request_->of_gradient) {
+  std::optional<Moments> key_range;
+  if (request_->of != HistogramRequest::Of::unknown) {
     const Layout& layout = problem_->body().layout();
     // The state's scratch field is free unless it holds the temperature.
     if (state_->has_enthalpy())
       lengths = Buffer<std::byte>(problem_->device(), layout.size() * bytes_of(values.precision));
     keys = {state_->has_enthalpy() ? lengths.data() : state_->next().data, values.precision};
-    GradientField(*problem_).write<1>(values, layout.box(), keys.data);
+    if (request_->of == HistogramRequest::Of::gradient) {
+      GradientField(*problem_).write<1>(values, layout.box(), keys.data);
+    } else {
+      key_range = reduce(problem_->device(), cells_.coverage.box,
+                         WriteDistance{problem_->body().view(), cells_.coverage, values,
+                                       request_->above - values.reference, request_->centre, keys});
+      if (key_range->weight == 0) key_range = Moments{0, 1};
+    }
   }
-  return with_real(values.precision, [&]<class Real>(Real) { return measure<Real>(keys, values); });
+  return with_real(values.precision,
+                   [&]<class Real>(Real) { return measure<Real>(keys, values, key_range); });
 }
 
 template <class Real>
-std::vector<HistogramRow> Histogram::measure(const FieldView& keys, const FieldView& values) const {
+std::vector<HistogramRow> Histogram::measure(const FieldView& keys, const FieldView& values,
+                                             std::optional<Moments> key_range) const {
   const Moments value_range = range_of(values);
   std::array<double, 2> range{};
   if (request_->range) {
     range = *request_->range;
   } else {
-    const Moments key_range = keys.data == values.data ? value_range : range_of(keys);
-    range = {keys.rounded(keys.reference + key_range.min),
-             keys.rounded(keys.reference + key_range.max)};
+    if (!key_range) key_range = keys.data == values.data ? value_range : range_of(keys);
+    range = {keys.rounded(keys.reference + key_range->min),
+             keys.rounded(keys.reference + key_range->max)};
     if (range[0] == range[1]) range = {range[0] - 0.5, range[1] + 0.5};
   }
   const Device device = problem_->device();
@@ -134,7 +146,7 @@ std::vector<HistogramRow> Histogram::measure(const FieldView& keys, const FieldV
   using Job = HistogramJob<Real>;
   const Job job{problem_->body().view(),
                 cells_.coverage,
-                is_whole_parts_ && grid.is_uniform(),
+                is_whole_parts_ && grid.is_uniform() && std::isinf(request_->above),
                 make_binning(edges, device_edges.data(), keys.reference),
                 keys.as<Real>(),
                 values.as<Real>(),
@@ -142,7 +154,8 @@ std::vector<HistogramRow> Histogram::measure(const FieldView& keys, const FieldV
                 value_span > 1e-290 ? payload_unit / value_span : 0,
                 Job::Payload::value,
                 1 / largest_volume,
-                false};
+                false,
+                request_->above - values.reference};
   const BinSums sums = grid.is_uniform()
                            ? run(device, job)
                            : run_with_remainder(device, job, Job::Payload::weighted_value);
@@ -157,7 +170,7 @@ std::vector<HistogramRow> Histogram::measure(const FieldView& keys, const FieldV
     if (sums.counts[slot] == 0 && std::isinf(upper - lower)) continue;
     double mean =
         values.reference + value_range.min + value_span * sums.fractions[slot] / weights[slot];
-    if (!request_->of_gradient) mean = std::clamp(mean, lower, upper);
+    if (request_->of == HistogramRequest::Of::unknown) mean = std::clamp(mean, lower, upper);
     rows.push_back({lower, upper, sums.counts[slot], weights[slot] * largest_volume, mean});
   }
   return rows;

@@ -37,7 +37,8 @@ class Histogram {
   Moments range_of(const FieldView& field) const;
 
   template <class Real>
-  std::vector<HistogramRow> measure(const FieldView& keys, const FieldView& values) const;
+  std::vector<HistogramRow> measure(const FieldView& keys, const FieldView& values,
+                                    std::optional<Moments> key_range) const;
 
   const Problem* problem_;
   HeatState* state_;

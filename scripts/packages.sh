@@ -1,10 +1,13 @@
 # Sourced by the other scripts: installs Debian or Ubuntu packages that are missing.
 
 build_packages=(
-  cmake g++ ninja-build libcli11-dev libfmt-dev libhdf5-dev libnifti2-dev libtiff-dev libvtk9-dev
-  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev doctest-dev
+  cmake g++ ninja-build libcli11-dev libfftw3-dev libfmt-dev libhdf5-dev libjs-chart.js libnifti2-dev
+  libtiff-dev libvtk9-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev doctest-dev
 )
-test_packages=(python3-h5py python3-nibabel python3-numpy python3-pytest python3-tifffile python3-yaml)
+test_packages=(
+  dpkg-dev file python3-h5py python3-jsonschema python3-nibabel python3-numpy python3-pytest
+  python3-tifffile python3-yaml
+)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then

@@ -1,6 +1,7 @@
 #include "io/case/read_case.hpp"
 
 #include "io/case/fingerprints.hpp"
+#include "io/case/resolve.hpp"
 #include "io/case/sections.hpp"
 #include "io/input/text.hpp"
 
@@ -18,9 +19,9 @@ Case parse_case(const std::string& text, const std::filesystem::path& file,
   YamlNode::Pointer tree = parse_yaml(text, file.string());
   if (tree->form == YamlNode::Form::empty) Origin{file.string()}.refuse("the case is empty");
   for (const std::string& setting : settings) tree = with_setting(tree, setting);
+  tree = with_defaults(tree);
   const Entry root(tree);
-  root.allow({"units", "field", "grid", "materials", "geometry", "contacts", "stencil", "initial",
-              "boundaries", "sources", "solve", "compute", "output", "checkpoint"});
+  root.allow(keys_of("case"));
 
   CaseReader reader(root, file.parent_path());
   reader.spec.input_files.push_back(file);
@@ -32,6 +33,7 @@ Case parse_case(const std::string& text, const std::filesystem::path& file,
   }
   reader.values.check_temperatures();
   reader.spec.fingerprints = take_fingerprints(reader.spec);
+  reader.spec.resolved_text = portable_text(tree, file.parent_path());
   return std::move(reader.spec);
 }
 

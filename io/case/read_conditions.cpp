@@ -32,7 +32,7 @@ InitialEntry read_initial_value(CaseReader& reader, const Entry& entry) {
   if (!entry.is_map()) {
     return {reader.values.value(entry, dimension::temperature, Over::place), {}, {entry.origin()}};
   }
-  const ImageRequest request = reader.values.image_request(entry, {});
+  const ImageRequest request = reader.values.image_request(entry);
   reader.values.note_bare_temperature(entry.origin());
   const bool is_checkpoint = !request.dataset && Checkpoint::looks_like_one(request.path);
   return {{},
@@ -62,7 +62,7 @@ void read_faces(CaseReader& reader, const Entry& entry, Boundary& boundary) {
 
 void read_convection(CaseReader& reader, const Entry& entry, Boundary& boundary) {
   const std::optional<Entry> strength =
-      entry.allow({"h", "resistance", "ambient"}).one_of({"h", "resistance"});
+      entry.allow(keys_of("convection")).one_of({"h", "resistance"});
   if (!strength) entry.refuse("give `h` or `resistance`");
   boundary.transfer_is_total = strength->key() == "resistance";
   if (boundary.transfer_is_total) {
@@ -78,7 +78,7 @@ void read_convection(CaseReader& reader, const Entry& entry, Boundary& boundary)
 }
 
 void read_radiation(CaseReader& reader, const Entry& entry, Boundary& boundary) {
-  entry.allow({"emissivity", "ambient"});
+  entry.allow(keys_of("radiation"));
   reader.values.need_absolute_temperatures(entry.origin(), "radiation");
   boundary.emissivity =
       reader.values.value(entry["emissivity"], dimension::number, Over::both, Sign::not_negative);
@@ -88,7 +88,7 @@ void read_radiation(CaseReader& reader, const Entry& entry, Boundary& boundary) 
 }
 
 Boundary read_boundary(CaseReader& reader, const Entry& entry) {
-  entry.allow({"name", "faces", "within", "fixed", "flux", "power", "convection", "radiation"});
+  entry.allow(keys_of("boundary"));
   Boundary boundary{entry.origin()};
   if (const auto name = entry.find("name")) {
     boundary.name = checked_name(name->text(), name->origin());

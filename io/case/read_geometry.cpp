@@ -19,7 +19,7 @@ Shape read_shape(ValueReader& values, const Entry& entry) {
     return values.number(entry["radius"], dimension::length, Sign::positive);
   };
   if (entry.key() == "box") {
-    entry.allow({"min", "max"});
+    entry.allow(keys_of("box"));
     const Bounds box{values.point(entry["min"]), values.point(entry["max"])};
     for (int axis = 0; axis < 3; ++axis) {
       if (box.max[axis] < box.min[axis]) entry.refuse("`max` is below `min` along {}", "xyz"[axis]);
@@ -27,16 +27,16 @@ Shape read_shape(ValueReader& values, const Entry& entry) {
     return box;
   }
   if (entry.key() == "sphere") {
-    entry.allow({"center", "radius"});
+    entry.allow(keys_of("sphere"));
     return Sphere{values.point(entry["center"]), radius()};
   }
   if (entry.key() == "cylinder") {
-    entry.allow({"from", "to", "radius"});
+    entry.allow(keys_of("cylinder"));
     const Cylinder cylinder{values.point(entry["from"]), values.point(entry["to"]), radius()};
     if (cylinder.from == cylinder.to) entry.refuse("`from` and `to` are the same point");
     return cylinder;
   }
-  const std::optional<Entry> unit = entry.allow({"file", "unit"}).find("unit");
+  const std::optional<Entry> unit = entry.allow(keys_of("stl")).find("unit");
   const double metres =
       unit ? unit_factor(plain_spelling(unit->text()), dimension::length, unit->origin())
            : values.metres();
@@ -70,7 +70,7 @@ LabelledImage::Label read_label(CaseReader& reader, const Entry& entry) {
 }
 
 LabelledImage read_labelled_image(CaseReader& reader, const Entry& entry) {
-  const ImageRequest request = reader.values.image_request(entry, {"labels"});
+  const ImageRequest request = reader.values.image_request(entry, "labelled_image");
   std::vector<LabelledImage::Label> labels;
   for (const Entry& label : entry["labels"].members()) labels.push_back(read_label(reader, label));
   std::ranges::sort(labels, {}, &LabelledImage::Label::lowest);
@@ -82,7 +82,7 @@ LabelledImage read_labelled_image(CaseReader& reader, const Entry& entry) {
 }
 
 std::vector<Point> read_shifts(ValueReader& values, const Entry& entry) {
-  entry.allow({"count", "pitch"});
+  entry.allow(keys_of("repeat"));
   const Point pitch = values.point(entry["pitch"]);
   const std::vector<Entry> counts = entry["count"].items(3, "three counts, as in [8, 1, 1]");
   std::vector<Point> shifts{Point{}};
@@ -104,8 +104,7 @@ std::vector<Point> read_shifts(ValueReader& values, const Entry& entry) {
 }
 
 GeometryEntry read_entry(CaseReader& reader, const Entry& entry) {
-  entry.allow({"name", "material", "void", "image", "box", "sphere", "cylinder", "stl", "repeat",
-               "spacing"});
+  entry.allow(keys_of("geometry"));
   GeometryEntry result{entry.origin()};
   if (const auto name = entry.find("name")) {
     result.name = checked_name(name->text(), name->origin());

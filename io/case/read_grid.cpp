@@ -24,7 +24,7 @@ void check_count(double cells, const Entry& entry) {
 }
 
 Axis read_stretched_axis(CaseReader& reader, const Entry& entry, double origin) {
-  entry.allow({"edges", "cells", "growth"});
+  entry.allow(keys_of("axis"));
   const std::vector<Entry> marks = entry["edges"].items();
   if (marks.size() < 2) entry["edges"].refuse("give at least two edges");
   const auto per_interval = [&](const Entry& list) {
@@ -121,7 +121,7 @@ Axis even_axis(CaseReader& reader, const Entry& section, int axis, double origin
 
 void read_stated_cells(CaseReader& reader) {
   const Entry section = reader.root["grid"];
-  section.allow({"size", "cells", "spacing", "max_spacing", "x", "y", "z", "origin", "periodic"});
+  section.allow(keys_of("grid"));
   reader.spec.grid_origin = section.origin();
   if (const auto cells = section.find("cells")) {
     Cell& stated = reader.known_cells.emplace();

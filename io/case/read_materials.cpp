@@ -27,8 +27,7 @@ void read_melting(CaseReader& reader, const Entry& entry, Material& material) {
 }
 
 Material read_material(CaseReader& reader, const Entry& entry) {
-  entry.allow({"conductivity", "density", "specific_heat", "heat_capacity", "diffusivity",
-               "latent_heat", "melting"});
+  entry.allow(keys_of("material"));
   ValueReader& values = reader.values;
   Material material{checked_name(entry.key(), entry.origin())};
   if (material.name == "void") entry.refuse("'void' is the name for cells without a material");
@@ -69,7 +68,7 @@ int add_material(CaseReader& reader, const Entry& entry) {
 }
 
 void read_stencil(CaseReader& reader, const Entry& section) {
-  const Entry::Words keys{"x_minus", "x_plus", "y_minus", "y_plus", "z_minus", "z_plus", "center"};
+  const Entry::Words keys = keys_of("stencil");
   section.allow(keys);
   for (const char* other : {"materials", "geometry", "contacts", "sources"})
     reader.root.one_of({"stencil", other});
@@ -135,7 +134,7 @@ void read_materials(CaseReader& reader) {
 
 void read_contacts(CaseReader& reader) {
   for (const Entry& entry : reader.list("contacts")) {
-    entry.allow({"between", "resistance"});
+    entry.allow(keys_of("contact"));
     reader.need_real_materials(entry);
     const std::vector<Entry> names =
         entry["between"].items(2, "two materials, as in [die, copper]");

@@ -58,18 +58,32 @@ void read_fields(CaseReader& reader, const Entry& fields) {
   }
 }
 
-HistogramRequest read_histogram(CaseReader& reader, const Entry& entry) {
-  entry.allow({"of", "bins", "range", "region"});
-  HistogramRequest request{entry.origin(), checked_name(entry.key(), entry.origin())};
-  if (request.name.find_first_of("/\\") != std::string::npos)
+std::string name_of_file(const Entry& entry) {
+  if (entry.key().find_first_of("/\\") != std::string::npos)
     entry.refuse("the name is part of a file's, and cannot hold a slash");
+  return checked_name(entry.key(), entry.origin());
+}
+
+HistogramRequest read_histogram(CaseReader& reader, const Entry& entry) {
+  using Of = HistogramRequest::Of;
+  entry.allow(keys_of("histogram"));
+  HistogramRequest request{entry.origin(), name_of_file(entry)};
   if (const auto of = entry.find("of"))
-    request.of_gradient = of->choice("quantity", {reader.spec.field_name, "gradient"}) == 1;
-  if (const auto bins = entry.find("bins"))
-    request.bins = static_cast<int>(bins->whole_number(1, 1 << 20));
+    request.of =
+        static_cast<Of>(of->choice("quantity", {reader.spec.field_name, "gradient", "distance"}));
+  if (request.of == Of::distance) {
+    request.centre = reader.values.point(entry["center"]);
+    if (const auto above = entry.find("above"))
+      request.above = reader.values.number(*above, dimension::temperature);
+  } else if (entry.has("center") || entry.has("above")) {
+    entry.refuse("`center` and `above` are for `of: distance`");
+  }
+  request.bins = static_cast<int>(entry["bins"].whole_number(1, 1 << 20));
   if (const auto range = entry.find("range")) {
     const std::vector<Entry> ends = range->items(2, "two values, as in [lowest, highest]");
-    const Dimension& kind = request.of_gradient ? dimension::gradient : dimension::temperature;
+    const Dimension& kind = request.of == Of::gradient   ? dimension::gradient
+                            : request.of == Of::distance ? dimension::length
+                                                         : dimension::temperature;
     request.range = {reader.values.number(ends[0], kind), reader.values.number(ends[1], kind)};
     if ((*request.range)[0] >= (*request.range)[1])
       range->refuse("the first value must be below the second");
@@ -85,7 +99,6 @@ void read_timeless(CaseReader& reader, const Entry& section) {
   }
   if (reader.root.has("stencil")) section["type"].refuse("a `stencil` only takes steps");
   solve.steps = 0;
-  solve.tolerance = steady_tolerance;
   solve.starts_steady = solve.type == SolveType::steady;
   if (solve.starts_steady) return;
   for (const char* key : {"initial", "boundaries", "sources"}) {
@@ -93,7 +106,6 @@ void read_timeless(CaseReader& reader, const Entry& section) {
       reader.root[key].refuse("`type: effective` sets its own conditions, and takes no `{}`", key);
   }
   if (const auto axes = section.find("axes")) {
-    solve.axes.clear();
     for (const Entry& item : axes->items()) {
       const int axis = item.choice("axis", {"x", "y", "z"});
       if (std::ranges::count(solve.axes, axis) == 0) solve.axes.push_back(axis);
@@ -132,7 +144,7 @@ void read_transient(CaseReader& reader, const Entry& section) {
 
 void read_solve(CaseReader& reader) {
   const Entry section = reader.root["solve"];
-  section.allow({"type", "end", "steps", "step", "method", "tolerance", "axes"});
+  section.allow(keys_of("solve"));
   SolveSettings& solve = reader.spec.solve;
   solve.origin = section.origin();
   if (const auto type = section.find("type")) {
@@ -154,7 +166,7 @@ void read_solve(CaseReader& reader) {
 void read_compute(CaseReader& reader) {
   const std::optional<Entry> section = reader.root.find("compute");
   if (!section) return;
-  section->allow({"device", "precision", "kernel"});
+  section->allow(keys_of("compute"));
   ComputeSettings& compute = reader.spec.compute;
   if (const auto device = section->find("device")) {
     compute.device_origin = device->origin();
@@ -183,8 +195,7 @@ void read_output(CaseReader& reader) {
 
   const std::optional<Entry> section = reader.root.find("output");
   if (!section) return;
-  section->allow({"directory", "every", "every_steps", "times", "fields", "sample_every",
-                  "sample_every_steps", "probes", "histograms"});
+  section->allow(keys_of("output"));
   OutputSettings& output = reader.spec.output;
   if (const auto directory = section->find("directory"))
     output.directory = reader.values.folder() / directory->text();
@@ -202,6 +213,22 @@ void read_output(CaseReader& reader) {
     for (const Entry& histogram : histograms->members())
       output.histograms.push_back(read_histogram(reader, histogram));
   }
+  if (const auto correlations = section->find("correlations")) {
+    for (const Entry& entry : correlations->members()) {
+      entry.allow(keys_of("correlation"));
+      const std::string of = entry.has("of") ? entry["of"].text() : reader.spec.field_name;
+      output.correlations.push_back(
+          {entry.origin(), name_of_file(entry), of, entry.has("with") ? entry["with"].text() : of});
+    }
+  }
+  if (const auto spots = section->find("hot_spots")) {
+    output.hot_spots = {
+        spots->origin(),
+        reader.values.number(spots->allow(keys_of("hot_spots"))["above"], dimension::temperature)};
+    if (const auto travel = spots->find("max_travel"))
+      output.hot_spots->max_travel =
+          reader.values.number(*travel, dimension::length, Sign::not_negative);
+  }
 }
 
 void read_checkpoint(CaseReader& reader) {
@@ -210,10 +237,9 @@ void read_checkpoint(CaseReader& reader) {
   CheckpointSettings& checkpoint = reader.spec.checkpoint;
   if (section->is_word("none")) {
     checkpoint.is_enabled = false;
-    checkpoint.wall_seconds = infinity;
     return;
   }
-  section->allow({"every", "every_steps", "wall", "keep"});
+  section->allow(keys_of("checkpoint"));
   checkpoint.schedule = read_schedule(reader, *section, "");
   if (const auto wall = section->find("wall"))
     checkpoint.wall_seconds = parse_wall_time(wall->text(), wall->origin());

@@ -1,5 +1,4 @@
 #include <cmath>
-
 #include <numeric>
 
 #include "io/case/sections.hpp"
@@ -15,7 +14,7 @@ using Spot = std::array<double, 2>;
 Value read_scale(ValueReader& values, const Entry& entry) {
   if (!entry.has("pulse")) return values.value(entry, dimension::number, Over::time);
   const Entry pulse = entry.allow({"pulse"})["pulse"];
-  pulse.allow({"on_time", "off_time", "count"});
+  pulse.allow(keys_of("pulse"));
   const double on_time = values.number(pulse["on_time"], dimension::time, Sign::positive);
   const double off_time =
       pulse.has("off_time") ? values.number(pulse["off_time"], dimension::time, Sign::not_negative)
@@ -35,7 +34,8 @@ Spot read_spot(ValueReader& values, const Entry& entry) {
 std::vector<Beam::Leg> read_path(ValueReader& values, const Entry& path, Spot start) {
   std::vector<Beam::Leg> legs;
   for (const Entry& entry : path.items()) {
-    entry.allow({"to", "speed", "wait", "power"});
+    entry.allow(keys_of("leg"));
+    if (entry.has("file")) entry.refuse("a `file` stands in place of the whole list");
     entry.one_of({"wait", "speed"});
     const std::optional<Entry> action = entry.one_of({"to", "wait"});
     if (!action) entry.refuse("give `to` and `speed`, or `wait`");
@@ -57,15 +57,12 @@ std::vector<Beam::Leg> read_path(ValueReader& values, const Entry& path, Spot st
 }
 
 void read_beam(ValueReader& values, const Entry& entry, Source& source) {
-  entry.allow({"power", "absorptivity", "radius", "depth", "start", "path"});
+  entry.allow(keys_of("beam"));
   Beam& beam = source.beam.emplace();
   beam.radius = values.number(entry["radius"], dimension::length, Sign::positive);
-  if (const auto depth = entry.find("depth"))
-    beam.depth = values.number(*depth, dimension::length, Sign::not_negative);
-  if (const auto absorptivity = entry.find("absorptivity")) {
-    beam.absorptivity = values.number(*absorptivity, dimension::number, Sign::not_negative);
-    if (beam.absorptivity > 1) absorptivity->refuse("an absorptivity is at most 1");
-  }
+  beam.depth = values.number(entry["depth"], dimension::length, Sign::not_negative);
+  beam.absorptivity = values.number(entry["absorptivity"], dimension::number, Sign::not_negative);
+  if (beam.absorptivity > 1) entry["absorptivity"].refuse("an absorptivity is at most 1");
   const std::optional<Entry> path = entry.find("path");
   const bool has_file = path && path->has("file");
   const Spot start = has_file && !entry.has("start") ? Spot{} : read_spot(values, entry["start"]);
@@ -84,7 +81,7 @@ void read_beam(ValueReader& values, const Entry& entry, Source& source) {
 
 /// One source for each block. Each row of the trace holds for one interval, and the last one stays.
 void read_floorplan_sources(CaseReader& reader, const Entry& entry, Source source) {
-  entry.allow({"file", "trace", "interval"});
+  entry.allow(keys_of("floorplan"));
   ValueReader& values = reader.values;
   const double interval = values.number(entry["interval"], dimension::time, Sign::positive);
   source.is_total = true;
@@ -105,7 +102,7 @@ void read_floorplan_sources(CaseReader& reader, const Entry& entry, Source sourc
 }
 
 void read_exchange(CaseReader& reader, const Entry& entry, Source& source) {
-  entry.allow({"coefficient", "ambient"});
+  entry.allow(keys_of("exchange"));
   const Entry coefficient = entry["coefficient"];
   source.exchange =
       reader.values.value(coefficient, reader.pick(dimension::exchange, dimension::rate),
@@ -120,8 +117,7 @@ void read_exchange(CaseReader& reader, const Entry& entry, Source& source) {
 }
 
 void read_source(CaseReader& reader, const Entry& entry) {
-  entry.allow(
-      {"name", "region", "power", "power_density", "scale", "exchange", "beam", "floorplan"});
+  entry.allow(keys_of("source"));
   const std::optional<Entry> kind =
       entry.one_of({"power", "power_density", "exchange", "beam", "floorplan"});
   if (!kind)
@@ -145,7 +141,7 @@ void read_source(CaseReader& reader, const Entry& entry) {
     source.strength =
         values.value(*kind, reader.pick(dimension::power, dimension::number), Over::time);
   } else if (kind->has("image")) {
-    source.image = reader.image(values.image_request(kind->allow({"image"})["image"], {}));
+    source.image = reader.image(values.image_request(kind->allow({"image"})["image"]));
     source.strength = {1};
   } else {
     source.strength = values.value(*kind, reader.pick(dimension::power_density, dimension::number));

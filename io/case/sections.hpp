@@ -44,7 +44,7 @@ class CaseReader {
   std::map<std::size_t, Point> refinements;
 };
 
-inline const Entry::Words shape_keys{"box", "sphere", "cylinder", "stl"};
+inline const Entry::Words shape_keys = keys_of("shape");
 /// The sides in their order, and then all faces.
 inline const Entry::Words face_names{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max", "all"};
 

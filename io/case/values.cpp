@@ -12,7 +12,7 @@ ValueReader::ValueReader(const Entry& root, std::filesystem::path folder, Case& 
   if (const auto field = root.find("field"))
     spec.field_name = checked_name(field->text(), field->origin());
   if (const auto units = root.find("units")) {
-    units->allow({"length", "time", "temperature"});
+    units->allow(keys_of("units"));
     const auto factor = [&](const char* key, const Dimension& kind) {
       const auto unit = units->find(key);
       return unit ? unit_factor(plain_spelling(unit->text()), kind, unit->origin()) : 1;
@@ -151,7 +151,7 @@ Table ValueReader::property(const Entry& entry, const Dimension& kind, Sign sign
 
 Table ValueReader::table(const Entry& entry, const Dimension& argument, const Dimension& kind,
                          Sign sign) {
-  const std::optional<Entry> source = entry.allow({"table", "file"}).one_of({"table", "file"});
+  const std::optional<Entry> source = entry.allow(keys_of("table")).one_of({"table", "file"});
   if (!source) entry.refuse("give a `table` or a `file`");
   std::vector<TableRow> rows;
   if (source->key() == "file") {
@@ -183,10 +183,9 @@ std::filesystem::path ValueReader::file(const Entry& entry) {
   return spec_.input_files.emplace_back(folder_ / entry.text());
 }
 
-ImageRequest ValueReader::image_request(const Entry& entry, Entry::Words other_keys) {
+ImageRequest ValueReader::image_request(const Entry& entry, const char* group) {
   if (!entry.is_map()) return {entry.origin(), file(entry), {}, {}, {}};
-  other_keys.insert(other_keys.end(), {"file", "dataset", "type"});
-  entry.allow(other_keys);
+  entry.allow(keys_of(group));
   const auto text = [&](const char* key) {
     return entry.has(key) ? std::optional(entry[key].text()) : std::nullopt;
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/case/entry.hpp"
+#include "io/case/keys.hpp"
 #include "io/case/units.hpp"
 #include "io/input/images.hpp"
 
@@ -30,8 +31,8 @@ class ValueReader {
 
   std::filesystem::path file(const Entry& entry);
 
-  /// `entry` is a file's name, or a map with `file`, `dataset`, `type` and any of `other_keys`.
-  ImageRequest image_request(const Entry& entry, Entry::Words other_keys);
+  /// `entry` is a file's name, or a map with the keys of `group`.
+  ImageRequest image_request(const Entry& entry, const char* group = "image");
 
   /// Notes something that has to know what temperatures mean.
   void need_absolute_temperatures(const Origin& origin, const std::string& what);

@@ -1,32 +1,20 @@
 #pragma once
 
+#include "io/output/analysis_series.hpp"
 #include "io/output/background_writer.hpp"
-#include "io/output/series.hpp"
-#include "postprocess/histogram.hpp"
-#include "postprocess/statistics.hpp"
-#include "solver/run/simulation.hpp"
 
 namespace fdsolve {
-
-/// The analyses of a case, checked against its geometry. Making them writes nothing.
-struct Analyses {
-  explicit Analyses(Simulation& simulation);
-
-  StatisticsReader statistics;
-  std::vector<Histogram> histograms;
-  std::vector<std::string> history_columns;
-};
 
 /// Writes a run's series and checkpoints. Large files are written while the run goes on, and at
 /// most two wait in memory.
 class Recorder {
  public:
-  Recorder(Simulation& simulation, const Analyses& analyses, ResultDirectory& directory);
+  Recorder(Simulation& simulation, Analyses& analyses, ResultDirectory& directory);
 
   /// Drops all that is later than the simulation's clock, and if `repeats_now` what is at it.
   void rewind(bool repeats_now);
 
-  /// Writes the history's row, the histograms and the fields, if they are due.
+  /// Writes the history's row, the analyses and the fields, if they are due.
   void record();
 
   /// Comes after `record`, so that it vouches for all that is due at its step.
@@ -46,7 +34,7 @@ class Recorder {
   const Analyses& analyses_;
   ResultDirectory& directory_;
   CsvSeries history_;
-  std::vector<CsvSeries> histograms_;
+  AnalysisSeries analysis_series_;
   PvdSeries fields_;
   BackgroundWriter writer_;
 };

@@ -19,6 +19,22 @@ std::string csv_cell(const std::string& text) {
 
 std::string time_text(double time) { return fmt::format("{:.15g}", time); }
 
+std::string step_name(const char* folder, std::int64_t step, const char* ending) {
+  return fmt::format("{}/step_{:012}{}", folder, step, ending);
+}
+
+std::vector<std::vector<double>> numeric_rows(const std::string& table) {
+  std::vector<std::vector<double>> rows;
+  std::istringstream lines(table.substr(table.find('\n') + 1));
+  for (std::string line; std::getline(lines, line) && !lines.eof();) {
+    std::istringstream cells(line);
+    std::vector<double>& row = rows.emplace_back();
+    for (std::string cell; std::getline(cells, cell, ',');)
+      row.push_back(parse_number(cell).value_or(std::numeric_limits<double>::quiet_NaN()));
+  }
+  return rows;
+}
+
 bool KeptTimes::contains(double written_time) const {
   const double written_last = parse_number(time_text(last)).value_or(last);
   return includes_last ? written_time <= written_last : written_time < written_last;

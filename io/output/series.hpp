@@ -9,6 +9,12 @@ namespace fdsolve {
 /// With 15 digits, which hides the rounding in multiples of a typed interval.
 std::string time_text(double time);
 
+/// A file in a folder whose names sort by step.
+std::string step_name(const char* folder, std::int64_t step, const char* ending);
+
+/// The rows under the header of a table that fdsolve wrote. Text is not a number.
+std::vector<std::vector<double>> numeric_rows(const std::string& table);
+
 /// The times that a restart keeps.
 struct KeptTimes {
   double last;

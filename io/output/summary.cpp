@@ -75,6 +75,11 @@ std::string Summary::json(const Simulation& simulation) const {
     for (const auto& [name, fraction] : phase_fractions(simulation.problem()))
       root["phase_fractions"][name] = fraction;
   }
+  for (const auto& [name, lengths] : correlation_lengths) {
+    root["correlations"][name]["length"] = {
+        {"x", lengths[0]}, {"y", lengths[1]}, {"z", lengths[2]}};
+  }
+  if (!simulation.residuals().empty()) root["residuals"] = simulation.residuals();
   root["seconds"] = {{"setup", seconds.setup},
                      {"solve", seconds.solve},
                      {"output", seconds.output},

@@ -19,6 +19,7 @@ struct Summary {
   std::optional<EnergyBalance> energy;
   Seconds seconds;
   double updates_per_second;
+  std::vector<std::pair<std::string, Point>> correlation_lengths;
 
   std::string json(const Simulation& simulation) const;
 };

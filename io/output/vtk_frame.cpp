@@ -34,16 +34,17 @@ vtkSmartPointer<vtkDataSet> mesh_of(const Grid& grid) {
     image->SetSpacing(x.widths()[0], y.widths()[0], z.widths()[0]);
     return image;
   }
-  const auto coordinates = [](const Axis& line) {
+  const auto coordinates = [](const Axis& line, const char* name) {
     auto array = vtkSmartPointer<vtkDoubleArray>::New();
+    array->SetName(name);  // Or VTK names it by its address, and equal runs give unequal files.
     for (const double edge : line.edges()) array->InsertNextValue(edge);
     return array;
   };
   const auto stretched = vtkSmartPointer<vtkRectilinearGrid>::New();
   stretched->SetDimensions(x.cells() + 1, y.cells() + 1, z.cells() + 1);
-  stretched->SetXCoordinates(coordinates(x));
-  stretched->SetYCoordinates(coordinates(y));
-  stretched->SetZCoordinates(coordinates(z));
+  stretched->SetXCoordinates(coordinates(x, "x"));
+  stretched->SetYCoordinates(coordinates(y, "y"));
+  stretched->SetZCoordinates(coordinates(z, "z"));
   return stretched;
 }
 

@@ -45,7 +45,8 @@ void synchronize() {}
 
 // Fresh pages are zero, and land near the thread that first writes them.
 void* allocate(std::size_t bytes) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
   if (bytes >= 4 << 20) madvise(memory, bytes, MADV_HUGEPAGE);
   return memory;

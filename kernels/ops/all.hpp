@@ -6,6 +6,7 @@
 #include "kernels/ops/measure.hpp"
 #include "kernels/ops/paint.hpp"
 #include "kernels/ops/stability.hpp"
+#include "kernels/ops/summits.hpp"
 
 // Each back end instantiates its loops from this list, and from that of kernels/linear/all.hpp.
 
@@ -14,6 +15,10 @@
   FD_FOR_EACH(ExportFlux)             \
   FD_FOR_EACH(ExportLabel)            \
   FD_FOR_EACH(ExportValue)            \
+  FD_FOR_EACH(FindSummits)            \
+  FD_FOR_EACH(MeasureTravel)          \
+  FD_FOR_EACH(MultiplySpectra)        \
+  FD_FOR_EACH(PickCells)              \
   FD_FOR_EACH(GatherHistory)          \
   FD_FOR_EACH(PaintArray)             \
   FD_FOR_EACH(PaintValue)             \
@@ -29,6 +34,8 @@
   FD_REDUCE(MeasureSurface)           \
   FD_REDUCE(MeasureUnevenness)        \
   FD_REDUCE(MeasureValue)             \
+  FD_REDUCE(WriteDistance)            \
+  FD_ACCUMULATE(LayOutLines)          \
   FD_ACCUMULATE(ApplyBeam)            \
   FD_ACCUMULATE(ApplySource)          \
   FD_ACCUMULATE(ApplySurface)

@@ -22,10 +22,13 @@ struct Stiffness {
   double monotone = 0;
   /// Under a step of 1/this nothing grows, by Gershgorin's theorem.
   double stable = 0;
+  Cell where{};              ///< The cell that sets `monotone`.
+  double outward_share = 0;  ///< Of that, through boundaries and exchange sources.
 
   FD_INLINE void merge(const Stiffness& other) {
-    monotone = std::max(monotone, other.monotone);
-    stable = std::max(stable, other.stable);
+    const double most = std::max(stable, other.stable);
+    if (other.monotone > monotone) *this = other;
+    stable = most;
   }
 };
 
@@ -65,8 +68,9 @@ struct MeasureStiffness {
       if (!source->region.box.contains(cell)) continue;
       to_outside += source->coefficient * source->region.share(body, cell);
     }
-    stiffness.merge(
-        {(to_cells + to_outside) / own.capacity, (to_cells + to_outside / 2) / own.capacity});
+    stiffness.merge({(to_cells + to_outside) / own.capacity,
+                     (to_cells + to_outside / 2) / own.capacity, cell,
+                     to_outside / (to_cells + to_outside)});
   }
 };
 

@@ -74,14 +74,15 @@ struct HistogramJob {
   double volume_scale;  ///< Takes the largest volume to 1.
   /// Volumes span many orders, so a second pass sums what the first rounded away.
   bool is_remainder;
+  double above = -infinity;  ///< As stored. Other cells do not count, which is not plain.
 
   FD_INLINE BinEntry plain_entry(Real key, Real value) const {
     return {binning.slot(key), nearest_integer(value - lowest_value, value_scale)};
   }
 
   FD_INLINE BinEntry entry(const Cell& cell) const {
-    if (region.share(body, cell) == 0) return {-1, 0};
     const Index index = body.index(cell);
+    if (region.share(body, cell) == 0 || values[index] <= above) return {-1, 0};
     if (payload == Payload::value) return plain_entry(keys[index], values[index]);
     constexpr double unit = 0x1p43;
     const double amount =

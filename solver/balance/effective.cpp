@@ -88,7 +88,7 @@ class EffectiveSolve {
         solver.emplace(device_, sample_.graph, rough_, arrays_.residual, arrays_.values).refresh();
       const double enough = std::clamp(0.9 * tolerance * drive, 1e-14 * norm, 0.03 * norm);
       solver->solve(norm, [&](double residual, double /*change*/) {
-        watch();
+        watch(residual / drive);
         return residual <= enough;
       });
       iterations = solver->iterations();

@@ -7,6 +7,9 @@
 namespace fdsolve {
 namespace {
 
+/// For `initial: steady`, where the case's tolerance is that of the time steps.
+constexpr double start_tolerance = 1e-8;
+
 constexpr int most_linear_rounds = 8;
 constexpr int most_nonlinear_rounds = 300;
 
@@ -29,7 +32,7 @@ class SteadySolve {
         balance_(problem, arrays_.residual),
         temperature_{arrays_.values},
         tolerance_(spec_.solve.type == SolveType::steady ? spec_.solve.tolerance
-                                                         : steady_tolerance) {}
+                                                         : start_tolerance) {}
 
   SteadyOutcome run() {
     find_level();
@@ -144,7 +147,7 @@ class SteadySolve {
       if (round == 0 || !is_linear) solver.refresh();
       const double enough = std::max(goal(), is_linear ? 0 : 0.02 * sums_.norm());
       solver.solve(sums_.norm(), [&](double residual, double /*change*/) {
-        watch_();
+        watch_(residual / even_norm_);
         return residual <= enough;
       });
       if (conduction.varies()) relax(change, last_change);

@@ -6,8 +6,9 @@
 
 namespace fdsolve {
 
-/// Is called after each iteration of a long solve, and may throw to stop it.
-using Watch = std::function<void()>;
+/// Is called after each iteration of a long solve, with the relative residual. It may throw to stop
+/// the solve.
+using Watch = std::function<void(double)>;
 
 struct SteadyOutcome {
   Index iterations = 0;

@@ -87,7 +87,7 @@ void Multigrid::cycle(const Graph& graph, const RightSide<Real>& right, int next
 // cycle, and so do all of a small cycle that leaks cut short, and any level that is not much
 // smaller than the one above.
 bool Multigrid::is_doubled(int level) const {
-  if (!is_direct(depth_ - 1) && depth_ <= 4 && levels_.front().count() < 500'000) return false;
+  if (!is_direct(depth_ - 1) && depth_ <= 5 && levels_.front().count() < 500'000) return false;
   const double above = level == 0 ? grid_.size() : levels_[level - 1].count();
   return level < std::min(depth_ - 1, std::max(3, depth_ - 3)) &&
          2.5 * levels_[level].count() < above;

@@ -138,20 +138,18 @@ inline constexpr std::array solve_type_names{"transient", "steady", "effective"}
 enum class Method : std::uint8_t { automatic, euler, super, implicit };
 inline constexpr std::array method_names{"auto", "explicit", "super", "implicit"};
 
-constexpr double steady_tolerance = 1e-8;
-
 /// The solves that are not transient take 0 `steps`.
 struct SolveSettings {
   Origin origin;
   SolveType type = SolveType::transient;
   Method method = Method::automatic;
   bool starts_steady = false;
-  std::vector<int> axes{0, 1, 2};
+  std::vector<int> axes;
   std::optional<double> end;
   std::optional<Index> steps;
   std::optional<double> step;
   Origin step_origin;
-  double tolerance = 1e-3;
+  double tolerance = 0;
 };
 
 enum class OutputField : std::uint8_t {
@@ -179,10 +177,25 @@ struct Probe {
 struct HistogramRequest {
   Origin origin;
   std::string name;
-  bool of_gradient = false;
-  int bins = 10;
+  enum class Of : std::uint8_t { unknown, gradient, distance } of = Of::unknown;
+  Point centre{};
+  double above = -infinity;
+  int bins = 0;
   std::optional<std::array<double, 2>> range;
   Region region;
+};
+
+struct CorrelationRequest {
+  Origin origin;
+  std::string name;
+  std::string of;
+  std::string with;
+};
+
+struct HotSpotRequest {
+  Origin origin;
+  double above;
+  double max_travel = infinity;
 };
 
 struct OutputSettings {
@@ -193,13 +206,15 @@ struct OutputSettings {
   std::set<OutputField> fields;
   std::vector<Probe> probes;
   std::vector<HistogramRequest> histograms;
+  std::vector<CorrelationRequest> correlations;
+  std::optional<HotSpotRequest> hot_spots;
 };
 
 struct CheckpointSettings {
   bool is_enabled = true;
   Schedule schedule;
-  double wall_seconds = 600;
-  int keep = 2;
+  double wall_seconds = infinity;
+  int keep = 1;
 };
 
 inline constexpr std::array precision_names{"double", "single"};
@@ -244,6 +259,7 @@ struct Case {
   /// A hash of each part of the case that a restart must not change.
   std::map<std::string, std::string> fingerprints;
   std::vector<std::filesystem::path> input_files;
+  std::string resolved_text;  ///< The case with its defaults, as YAML.
 };
 
 }  // namespace fdsolve

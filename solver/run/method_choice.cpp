@@ -46,10 +46,19 @@ struct Counts {
   double euler_steps = 0;
   double long_steps = 0;
   double stages = 0;
+  double end = 0;
 };
 
 /// Walks from landing to landing. A run with very many is taken to go on as it starts.
-Counts count_steps(const Case& spec, const Timeline& timeline, double stable_step) {
+Counts count_steps(const Case& spec, const Stiffness& stiffness) {
+  const double stable_step = super_stable_step(stiffness);
+  if (spec.solve.steps || spec.solve.step) {
+    const double step = spec.solve.step.value_or(0);
+    const double steps =
+        spec.solve.steps ? static_cast<double>(*spec.solve.steps) : spec.solve.end.value() / step;
+    return {steps, steps, steps * super_stages(step, stable_step), steps * step};
+  }
+  const Timeline timeline(spec, stiffness, Method::super);
   const double accuracy = std::sqrt(spec.solve.tolerance);
   Counts counts;
   Clock clock;
@@ -65,7 +74,8 @@ Counts count_steps(const Case& spec, const Timeline& timeline, double stable_ste
     timeline.move(clock, span.end);
   }
   const double whole = spec.solve.end.value() / clock.time;
-  return {counts.euler_steps * whole, counts.long_steps * whole, counts.stages * whole};
+  return {counts.euler_steps * whole, counts.long_steps * whole, counts.stages * whole,
+          *spec.solve.end};
 }
 
 double live_seconds(const Problem& problem, const Costs& costs) {
@@ -91,16 +101,11 @@ double extra_bytes(const Case& spec, Method method) {
   return std::ranges::all_of(spec.materials, &Material::is_linear) ? 88 : 116;
 }
 
-Method choose_method(const Problem& problem, const Stiffness& stiffness) {
+double estimate_seconds(const Problem& problem, const Stiffness& stiffness, Device device,
+                        Method method) {
   const Case& spec = problem.spec();
-  const SolveSettings& solve = spec.solve;
-  if (solve.method != Method::automatic) return solve.method;
-  if (solve.step) return is_stable(*solve.step, stiffness) ? Method::euler : Method::implicit;
-  if (solve.steps || spec.compute.kernel != Kernel::automatic) return Method::euler;
-
-  const Timeline timeline(spec, stiffness, Method::super);
-  const Counts counts = count_steps(spec, timeline, super_stable_step(stiffness));
-  const Costs& costs = problem.device() == Device::cuda ? on_gpu : on_cpu;
+  const Counts counts = count_steps(spec, stiffness);
+  const Costs& costs = device == Device::cuda ? on_gpu : on_cpu;
   const auto cells = static_cast<double>(problem.body().layout().size());
   const bool gathers = std::ranges::any_of(spec.output.fields, is_gathered);
   const bool melts =
@@ -117,28 +122,43 @@ Method choose_method(const Problem& problem, const Stiffness& stiffness) {
   for (const Part& part : problem.body().parts())
     solid += part.material >= 0 ? static_cast<double>(part.cells) : 0;
   // Implicit steps that are not far past the stable one need no coarse levels.
-  const double depth =
-      solve.end.value() / counts.long_steps < 20 * super_stable_step(stiffness) ? 0.3 : 1;
+  const double depth = counts.end / counts.long_steps < 20 * super_stable_step(stiffness) ? 0.3 : 1;
 
-  const auto fits = [&](Method method) {
-    return cells * (extra_bytes(spec, method) + 17) <
-           static_cast<double>(free_bytes(problem.device()));
+  const double solving = (is_linear ? 1 : 2.5) * (depth * costs.implicit.on(solid) + 6 * live);
+  // A steady solve takes about as many iterations as three implicit steps.
+  const double solves = spec.solve.type == SolveType::effective
+                            ? static_cast<double>(spec.solve.axes.size())
+                        : spec.solve.starts_steady ? 1
+                                                   : 0;
+  const double start =
+      solves * (costs.hierarchy.on(cells) + (is_linear ? 3 : 8) * costs.implicit.on(solid));
+  if (method == Method::euler)
+    return start + counts.euler_steps * (gathers    ? single + costs.gathering.on(cells)
+                                         : live > 0 ? single
+                                                    : fused);
+  if (method == Method::super)
+    return start +
+           1.3 * counts.stages * std::sqrt(more_steps) * (single + live + costs.mixing.on(cells));
+  return start + costs.hierarchy.on(cells) + counts.long_steps * more_steps * solving;
+}
+
+Method choose_method(const Problem& problem, const Stiffness& stiffness, Device device) {
+  const Case& spec = problem.spec();
+  const SolveSettings& solve = spec.solve;
+  if (solve.method != Method::automatic) return solve.method;
+  if (solve.step) return is_stable(*solve.step, stiffness) ? Method::euler : Method::implicit;
+  if (solve.steps || spec.compute.kernel != Kernel::automatic) return Method::euler;
+
+  const auto seconds = [&](Method method) {
+    const Layout& layout = problem.body().layout();
+    const bool fits = static_cast<double>(layout.size()) * (extra_bytes(spec, method) + 17) <
+                      static_cast<double>(free_bytes(problem.device()));
+    const bool can_run = method == Method::euler
+                             ? !Forcing(spec).is_opaque()
+                             : fits && (method == Method::super || Conduction::can_number(layout));
+    return can_run ? estimate_seconds(problem, stiffness, device, method) : infinity;
   };
-  const double euler = timeline.forcing().is_opaque()
-                           ? infinity
-                           : counts.euler_steps * (gathers    ? single + costs.gathering.on(cells)
-                                                   : live > 0 ? single
-                                                              : fused);
-  const double super = fits(Method::super) ? 1.3 * counts.stages * std::sqrt(more_steps) *
-                                                 (single + live + costs.mixing.on(cells))
-                                           : infinity;
-  const double implicit =
-      fits(Method::implicit) && Conduction::can_number(problem.body().layout())
-          ? costs.hierarchy.on(cells) + counts.long_steps * more_steps * (is_linear ? 1 : 2.5) *
-                                            (depth * costs.implicit.on(solid) + 6 * live)
-          : infinity;
-  if (euler <= std::min(super, implicit)) return Method::euler;
-  return super <= implicit ? Method::super : Method::implicit;
+  return std::ranges::min({Method::euler, Method::super, Method::implicit}, {}, seconds);
 }
 
 }  // namespace fdsolve

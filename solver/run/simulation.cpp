@@ -33,15 +33,19 @@ void require_memory(const Case& spec, Device device, double needed) {
 Simulation::Simulation(const Case& spec, Device device)
     : problem_(spec, device),
       stiffness_(spec.stencil || spec.solve.steps == 0 ? Stiffness{} : problem_.stiffness()),
-      method_(spec.solve.steps == 0 ? Method::euler : choose_method(problem_, stiffness_)),
+      method_(spec.solve.steps == 0 ? Method::euler : choose_method(problem_, stiffness_, device)),
       timeline_(spec, stiffness_, method_),
       state_(problem_) {}
 
-void Simulation::start(const Watch& watch) {
+void Simulation::start(const std::function<void()>& after_iteration) {
   const SolveSettings& solve = problem_.spec().solve;
   if (solve.type == SolveType::transient && !solve.starts_steady) {
     state_.initialise();
   } else {
+    const Watch watch = [&](double residual) {
+      residuals_.push_back(residual);
+      after_iteration();
+    };
     const Stopwatch solving;
     if (solve.starts_steady) {
       steady_ = solve_steady(problem_, state_, watch);
@@ -109,6 +113,25 @@ void Simulation::require_finite() const {
   }
 }
 
+MemoryNeed memory_need(const Case& spec, Method method) {
+  const Cell cells = spec.grid.cells();
+  const auto real = static_cast<double>(bytes_of(spec.compute.precision));
+  const Layout layout = Layout::padded(cells, {});
+  const double size = static_cast<double>(layout.plane()) * cells[2];
+  double stepping = (spec.compute.kernel == Kernel::texture ? 4 : 2) * real + 1;
+  const bool settles = spec.solve.starts_steady || spec.solve.type == SolveType::effective;
+  stepping += std::max(settles ? steady_bytes(spec) : 0, extra_bytes(spec, method));
+  double written = spec.output.writes_fields ? real + 1 : 0;
+  double saved = spec.checkpoint.is_enabled ? 8 : 0;
+  for (const OutputField field : spec.output.fields) {
+    stepping += is_gathered(field) ? 8 : 0;
+    saved += is_gathered(field) ? 8 : 0;
+    written += field == OutputField::material ? 1 : field <= OutputField::flux ? 3 * real : real;
+  }
+  return {size * (stepping + (spec.output.hot_spots ? 8 : 0)),
+          size * (written + std::max(written, saved) + 1)};
+}
+
 Device choose_device(const Case& spec) {
   Device device = Device::cpu;
   if (spec.compute.device != Device::cpu) {
@@ -118,24 +141,9 @@ Device choose_device(const Case& spec) {
     if (!obstacle) device = Device::cuda;
   }
 
-  const Cell cells = spec.grid.cells();
-  const auto real = static_cast<double>(bytes_of(spec.compute.precision));
-  const Layout layout = Layout::padded(cells, {});
-  const double size = static_cast<double>(layout.plane()) * cells[2];
-  double stepping = (spec.compute.kernel == Kernel::texture ? 4 : 2) * real + 1;
-  const bool settles = spec.solve.starts_steady || spec.solve.type == SolveType::effective;
-  stepping += std::max(settles ? steady_bytes(spec) : 0, extra_bytes(spec, spec.solve.method));
-  double written = spec.output.writes_fields ? real + 1 : 0;
-  double saved = spec.checkpoint.is_enabled ? 8 : 0;
-  for (const OutputField field : spec.output.fields) {
-    stepping += is_gathered(field) ? 8 : 0;
-    saved += is_gathered(field) ? 8 : 0;
-    written += field == OutputField::material ? 1 : field <= OutputField::flux ? 3 * real : real;
-  }
-  require_memory(spec, device, size * stepping);
-  require_memory(
-      spec, Device::cpu,
-      size * (written + std::max(written, saved) + (device == Device::cpu ? stepping : 1)));
+  const MemoryNeed need = memory_need(spec, spec.solve.method);
+  require_memory(spec, device, need.device);
+  require_memory(spec, Device::cpu, need.files + (device == Device::cpu ? need.device : 0));
   return device;
 }
 

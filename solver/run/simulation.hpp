@@ -13,7 +13,7 @@ class Simulation {
   Simulation(const Case& spec, Device device);
 
   /// Sets the initial state, which for a steady or effective solve is the answer.
-  void start(const Watch& watch = [] {});
+  void start(const std::function<void()>& after_iteration = [] {});
 
   /// After the state has been restored.
   void resume(const Clock& clock, const EnergyLedger& ledger);
@@ -30,6 +30,7 @@ class Simulation {
   const Timeline& timeline() const { return timeline_; }
   const Clock& clock() const { return clock_; }
   const EnergyLedger& ledger() const { return ledger_; }
+  const Stiffness& stiffness() const { return stiffness_; }
   Method method() const { return method_; }
 
   /// None if the case runs on multigrid.
@@ -40,6 +41,9 @@ class Simulation {
 
   const std::optional<SteadyOutcome>& steady() const { return steady_; }
   const std::vector<EffectiveAxis>& effective() const { return effective_; }
+
+  /// After each iteration of those two.
+  const std::vector<double>& residuals() const { return residuals_; }
 
   /// What `start` and the methods' set-up spent on solving.
   double start_seconds() const { return start_seconds_; }
@@ -56,10 +60,18 @@ class Simulation {
   std::optional<StepControl> control_;
   std::optional<SteadyOutcome> steady_;
   std::vector<EffectiveAxis> effective_;
+  std::vector<double> residuals_;
   double start_seconds_ = 0;
   Clock clock_;
   EnergyLedger ledger_;
 };
+
+struct MemoryNeed {
+  double device;  ///< Bytes where the case is solved.
+  double files;   ///< On the host, for the files that wait to be written.
+};
+
+MemoryNeed memory_need(const Case& spec, Method method);
 
 /// The device that a case asks for, or the best there is. Refuses a case that it cannot hold.
 Device choose_device(const Case& spec);

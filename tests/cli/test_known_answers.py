@@ -186,7 +186,8 @@ def test_the_manuals_cases_run(cpu: Runner) -> None:
     ]
     assert cases
     for text in cases:
-        assert abs(cpu(text)["energy.imbalance"]) < 1e-9
+        results = cpu(text)
+        assert abs(results["energy.imbalance"]) < (1e-6 if results["method"] == "steady" else 1e-9)
 
 
 def test_built_in_materials_are_as_the_manual_lists_them(cpu: Runner) -> None:

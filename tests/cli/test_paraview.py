@@ -1,37 +1,83 @@
-"""A real ParaView opens the series."""
+"""A real ParaView opens and draws every kind of output."""
 
 import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
+import numpy as np
 import pytest
 from running import ROOT, Runner
 
+VIEW = ROOT / "postprocess" / "view.py"
 SCRIPT = """
-import json, sys
+import json, runpy, sys
+from pathlib import Path
 from paraview import servermanager, simple
-reader = simple.OpenDataFile(sys.argv[1])
-times = list(reader.TimestepValues)
-reader.UpdatePipeline(times[-1])
-data = servermanager.Fetch(reader)
-hidden = sum(not data.IsCellVisible(cell) for cell in range(data.GetNumberOfCells()))
-span = reader.CellData["temperature"].GetRange()
-print(json.dumps([times, span, data.GetNumberOfCells() - hidden]))
+runpy.run_path(sys.argv[1])["show"](Path(sys.argv[2]), "material")
+reader = simple.FindSource("fields.pvd")
+visible = servermanager.Fetch(simple.CellCenters(Input=simple.GetActiveSource())).GetNumberOfPoints()
+ranges = {name: array.GetRange() for name, array in reader.CellData.items()}
+names = list(simple.GetColorTransferFunction("material").Annotations)[1::2]
+times = list(reader.TimestepValues) or [0]
+Path(sys.argv[3]).write_text(json.dumps([times, ranges, visible, names]))
 """
 
 
-def test_paraview_opens_the_series(cpu: Runner) -> None:
+def paraview(*words: str | Path) -> None:
     pvpython = os.environ.get("PVPYTHON") or shutil.which("pvpython")
-    if not pvpython:
-        pytest.skip("needs ParaView's pvpython, on the PATH or in PVPYTHON")
-    results = cpu(
-        ROOT / "cases" / "heat_sink.yaml", "--set", "solve.end=1 s", "--set", "output.every=0.5"
+    if not pvpython or not shutil.which("xvfb-run"):
+        pytest.skip("needs xvfb-run, and ParaView's pvpython on the PATH or in PVPYTHON")
+    done = subprocess.run(
+        ["xvfb-run", "-a", pvpython, *map(str, words)], capture_output=True, text=True, check=False
     )
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "times", "materials"),
+    [
+        ("heat_sink", ["solve.end=1 s", "output.every=0.5"], [0, 0.5, 1], ["die", "aluminium"]),
+        ("circuit_board", ["compute.precision=single"], [0], ["board", "package"]),
+        (
+            "laser_track",
+            [
+                "solve.end=0.1 ms",
+                "output.fields=[material, liquid_fraction, peak, dose, cooling_rate]",
+            ],
+            [0, 1e-4],
+            ["alloy"],
+        ),
+    ],
+    ids=["uniform with voids", "stretched and steady", "gathered fields"],
+)
+def test_paraview_opens_the_series(
+    cpu: Runner, name: str, settings: list[str], times: list[float], materials: list[str]
+) -> None:
+    results = cpu(ROOT / "cases" / f"{name}.yaml", *(f"--set={one}" for one in settings))
     (cpu.folder / "read.py").write_text(SCRIPT)
-    command = [pvpython, str(cpu.folder / "read.py"), str(results.path / "fields.pvd")]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    times, extremes, visible = json.loads(printed.splitlines()[-1])
-    assert times == [0, 0.5, 1]
-    assert extremes == pytest.approx([results["field.min"], results["field.max"]])
-    assert visible == 40 * 40 * 4 + 8 * 2 * 40 * 17 + 100
+    paraview(cpu.folder / "read.py", VIEW, results.path, cpu.folder / "found.json")
+    found_times, ranges, visible, names = json.loads((cpu.folder / "found.json").read_text())
+    assert (found_times, names) == (times, materials)
+    assert visible == np.isfinite(results.field()).sum()
+    for array in set(ranges) - {"vtkGhostType", "material"}:
+        values = results.array(array)
+        values = values[..., 0] if values.ndim == 4 else values
+        assert ranges[array] == pytest.approx([np.nanmin(values), np.nanmax(values)]), array
+
+
+def test_the_script_renders_a_picture_and_a_film(cpu: Runner) -> None:
+    results = cpu(ROOT / "cases" / "chip.yaml")
+    paraview(
+        VIEW,
+        results.path,
+        "--cut",
+        "--png",
+        cpu.folder / "last.png",
+        "--frames",
+        cpu.folder / "film",
+    )
+    frames = [path.read_bytes() for path in (cpu.folder / "film").glob("*.png")]
+    assert len(set(frames)) == len(results.series())
+    assert (cpu.folder / "last.png").read_bytes().startswith(b"\x89PNG")
