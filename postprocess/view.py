@@ -47,10 +47,8 @@ def show(results: Path, field: str | None = None, cut: bool = False) -> Any:
 
     solid = reader
     low_x, high_x, low_y, high_y, low_z, high_z = reader.GetDataInformation().GetBounds()
-    if (
-        reader.GetDataInformation().DataSetTypeIsA("vtkRectilinearGrid")
-        and "vtkGhostType" in reader.CellData.keys()
-    ):  # noqa: SIM118
+    has_voids = reader.CellData["vtkGhostType"] is not None
+    if has_voids and reader.GetDataInformation().DataSetTypeIsA("vtkRectilinearGrid"):
         # ParaView 5.11 leaves holes in the surface of a stretched grid that has hidden cells.
         solid = simple.Threshold(
             Input=reader, Scalars=["CELLS", "vtkGhostType"], LowerThreshold=0, UpperThreshold=0

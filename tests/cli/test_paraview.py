@@ -17,7 +17,9 @@ from pathlib import Path
 from paraview import servermanager, simple
 runpy.run_path(sys.argv[1])["show"](Path(sys.argv[2]), "material")
 reader = simple.FindSource("fields.pvd")
-visible = servermanager.Fetch(simple.CellCenters(Input=simple.GetActiveSource())).GetNumberOfPoints()
+shown = servermanager.Fetch(simple.GetActiveSource())
+cells = range(shown.GetNumberOfCells())
+visible = sum(map(shown.IsCellVisible, cells)) if shown.IsA("vtkImageData") else len(cells)
 ranges = {name: array.GetRange() for name, array in reader.CellData.items()}
 names = list(simple.GetColorTransferFunction("material").Annotations)[1::2]
 times = list(reader.TimestepValues) or [0]
@@ -29,8 +31,10 @@ def paraview(*words: str | Path) -> None:
     pvpython = os.environ.get("PVPYTHON") or shutil.which("pvpython")
     if not pvpython or not shutil.which("xvfb-run"):
         pytest.skip("needs xvfb-run, and ParaView's pvpython on the PATH or in PVPYTHON")
+    # Tests side by side would all take the first free display.
+    display = ["xvfb-run", "-n", str(100 + os.getpid() % 30000), "-a"]
     done = subprocess.run(
-        ["xvfb-run", "-a", pvpython, *map(str, words)], capture_output=True, text=True, check=False
+        [*display, pvpython, *map(str, words)], capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stderr
 

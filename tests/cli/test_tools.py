@@ -72,13 +72,15 @@ def test_the_slider_redraws_and_names_stay_text(cpu: Runner) -> None:
     out = cpu(case).path
     call(cpu.folder, "report", str(out))
     script = """
-    const red = () => document.querySelector("#field canvas").getContext("2d").getImageData(99, 99, 1, 1).data[0];
+    const canvas = () => document.querySelector("#field canvas");
+    const red = () => canvas().getContext("2d").getImageData(99, 99, 1, 1).data[0];
     const slider = document.getElementById("time");
     document.body.dataset.hot = red() > 200;
     slider.value = 0;
     slider.dispatchEvent(new Event("input"));
     document.body.dataset.cold = red() < 50;
-    const probes = Object.values(Chart.instances).find((one) => one.options.plugins.title.text === "Probes");
+    const charts = Object.values(Chart.instances);
+    const probes = charts.find((one) => one.options.plugins.title.text === "Probes");
     document.body.dataset.probe = probes.data.datasets[0].data.at(-1).y.toFixed(2);
     """
     dom = in_browser(out / "report.html", script)
