@@ -78,7 +78,7 @@ void print_sources(Simulation& simulation) {
                             source.density(span)};
     Tally watts(Device::cpu);
     accumulate(Device::cpu, apply.region.box, apply, watts.slots());
-    print(source.source(), fmt::format("{:.6g} W", watts.collect()));
+    print(source.source(), flow_text(spec, watts.collect()));
   }
   for (const Source& source : spec.sources) {
     if (source.beam)

@@ -21,7 +21,13 @@ std::string row(const std::string& name, const Statistics::Spread& values) {
                      values.mean);
 }
 
+bool is_heat(const Case& spec) { return spec.field_name == "temperature"; }
+
 }  // namespace
+
+std::string flow_text(const Case& spec, double flow) {
+  return fmt::format("{:.6g} {}", flow, is_heat(spec) ? "W" : "a second");
+}
 
 std::string duration_text(double seconds) {
   if (seconds < 100) return fmt::format("{:.{}f} s", seconds, seconds < 10 ? 2 : 0);
@@ -93,9 +99,9 @@ void Console::report_statistics(const Case& spec, const Statistics& statistics) 
   if (statistics.regions.size() > 1)
     first_few(statistics.regions,
               [](const auto& region) { return row(region.name, region.values); });
-  first_few(statistics.boundaries, [](const auto& boundary) {
+  first_few(statistics.boundaries, [&](const auto& boundary) {
     return row(boundary.name, boundary.surface) +
-           (boundary.heat_flow ? fmt::format("  {:+.6g} W", *boundary.heat_flow) : "");
+           (boundary.heat_flow ? "  " + flow_text(spec, *boundary.heat_flow) : "");
   });
   first_few(statistics.probes, [](const auto& probe) {
     return fmt::format("  {:<20} {:>38.6g}", probe.first, probe.second);
@@ -135,14 +141,12 @@ void Console::report(const Simulation& simulation, const Summary& summary,
   } else {
     report_statistics(spec, summary.statistics);
   }
-  if (spec.solve.type == SolveType::steady) {
-    const SteadyOutcome& steady = simulation.steady().value();
-    note(fmt::format("Energy: {:.6g} W pass through, imbalance {:.1e}", steady.power,
-                     steady.imbalance));
-  }
+  const char* conserved = is_heat(spec) ? "Energy" : "Amount";
+  if (spec.solve.type == SolveType::steady)
+    note(fmt::format("{}: imbalance {:.1e}", conserved, simulation.steady().value().imbalance));
   if (const auto& energy = summary.energy) {
-    note(fmt::format("Energy: {:.6g} J added, {:.6g} J stored, imbalance {:.1e}", energy->added,
-                     energy->stored, energy->imbalance));
+    note(fmt::format("{0}: {2:.6g}{1} added, {3:.6g}{1} stored, imbalance {4:.1e}", conserved,
+                     is_heat(spec) ? " J" : "", energy->added, energy->stored, energy->imbalance));
     if (energy->missed > 1e-6 * std::fabs(energy->added))
       note(fmt::format("Beams lost {:.6g} J that missed the solid", energy->missed));
   }

@@ -7,6 +7,9 @@ namespace fdsolve {
 
 std::string duration_text(double seconds);
 
+/// In watts for heat. Anything else that diffuses is counted in the user's own unit.
+std::string flow_text(const Case& spec, double flow);
+
 /// What the user sees: a progress bar on a terminal, and plain lines in a log.
 class Console {
  public:

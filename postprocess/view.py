@@ -5,7 +5,7 @@
     pvbatch view.py DIR --frames FOLDER         one picture for each output
     FDSOLVE_RESULTS=DIR paraview --script=view.py
 
-Without a display, put xvfb-run before pvbatch.
+Without a display, put `xvfb-run -a -s -noreset` before pvbatch.
 """
 
 import argparse

@@ -43,7 +43,7 @@ Json schema_of(const Key& key) {
 }
 
 std::string form_text(const Key& key) {
-  const std::string link = fmt::format("[{0}](#{0})", key.detail);
+  std::string link = fmt::format("[{0}](#{0})", key.detail);
   switch (key.form) {
       // clang-format off
     case word: case words: return fmt::format("`{}`", fmt::join(words_of(key), "`, `"));

@@ -61,8 +61,7 @@ std::string Summary::json(const Simulation& simulation) const {
   if (spec.solve.type == SolveType::steady) {
     const SteadyOutcome& steady = simulation.steady().value();
     root["residual"] = steady.residual;
-    root["energy"] = {
-        {"added", 0}, {"stored", 0}, {"imbalance", steady.imbalance}, {"power", steady.power}};
+    root["energy"] = {{"added", 0}, {"stored", 0}, {"imbalance", steady.imbalance}};
   }
   for (const EffectiveAxis& one : simulation.effective()) {
     root["effective"][std::string(1, "xyz"[one.axis])] = {

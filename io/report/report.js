@@ -84,7 +84,7 @@ function showBalance() {
   const bars = (title, yLabel, entries) =>
     addChart("charts", title, "", yLabel, [[yLabel, entries]], { type: "bar", labels: entries.map(([name]) => name) });
   const { energy, residuals } = summary;
-  if (energy?.power !== undefined) {
+  if (energy && summary.method === "steady") {
     const flows = Object.entries(summary.boundaries).map(([name, one]) => [name, one.heat_flow]);
     bars("Energy balance: heat into the solid", watts, [...flows, ["the rest, by difference", -flows.reduce((sum, [, flow]) => sum + flow, 0)]]);
   } else if (energy) {

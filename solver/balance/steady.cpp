@@ -43,8 +43,7 @@ class SteadySolve {
     if (has_guess || is_adrift_.size() > 0) evaluate();
     const Index iterations = is_converged() ? 0 : iterate();
     state_.adopt(temperature_);
-    return {iterations, ratio(sums_.norm(), even_norm_),
-            sums_.gross / 2 * balance_.conduction().unit(), imbalance()};
+    return {iterations, ratio(sums_.norm(), even_norm_), imbalance()};
   }
 
  private:

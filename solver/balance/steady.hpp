@@ -13,8 +13,7 @@ using Watch = std::function<void(double)>;
 struct SteadyOutcome {
   Index iterations = 0;
   double residual = 0;   ///< Relative to that of an even field.
-  double power = 0;      ///< The watts that pass through the body.
-  double imbalance = 0;  ///< Relative to the power.
+  double imbalance = 0;  ///< Relative to the heat that passes through the body.
 };
 
 /// Sets the state to the steady one at time 0. Refuses a case that has none, and throws

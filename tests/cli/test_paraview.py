@@ -11,6 +11,8 @@ import pytest
 from running import ROOT, Runner
 
 VIEW = ROOT / "postprocess" / "view.py"
+# ParaView connects more than once, and a server that resets in between turns it away.
+SCREEN = "-screen 0 1280x1024x24 -noreset"
 SCRIPT = """
 import json, runpy, sys
 from pathlib import Path
@@ -32,7 +34,7 @@ def paraview(*words: str | Path) -> None:
     if not pvpython or not shutil.which("xvfb-run"):
         pytest.skip("needs xvfb-run, and ParaView's pvpython on the PATH or in PVPYTHON")
     # Tests side by side would all take the first free display.
-    display = ["xvfb-run", "-n", str(100 + os.getpid() % 30000), "-a"]
+    display = ["xvfb-run", "-n", str(100 + os.getpid() % 30000), "-a", "-s", SCREEN]
     done = subprocess.run(
         [*display, pvpython, *map(str, words)], capture_output=True, text=True, check=False
     )

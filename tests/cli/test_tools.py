@@ -141,6 +141,25 @@ def test_the_resolved_case_runs_as_it_is(cpu: Runner, name: str) -> None:
     assert (second.path / resolved.name).read_text() == resolved.read_text()
 
 
+@pytest.mark.parametrize(
+    ("field", "flow", "amount"),
+    [("temperature", "2 W", "Energy: 6 J added"), ("salt", "2 a second", "Amount: 6 added")],
+)
+def test_only_heat_is_given_in_watts(tmp_path: Path, field: str, flow: str, amount: str) -> None:
+    case = {
+        "field": field,
+        "grid": {"size": [1, 1, 1], "cells": 2},
+        "materials": UNIT_MATERIAL if field == "temperature" else {"m": {"diffusivity": 1}},
+        "initial": 0,
+        "boundaries": [{"name": "inlet", "faces": "x_min", "flux": 2}],
+        "solve": {"end": 3},
+    }
+    (tmp_path / "case.yaml").write_text(json.dumps(case))
+    printed = call(tmp_path, "case.yaml", "--device", "cpu")
+    assert flow in printed
+    assert amount in printed
+
+
 def test_the_schema_knows_the_cases(tmp_path: Path) -> None:
     jsonschema = pytest.importorskip("jsonschema")
     schema = json.loads(call(tmp_path, "schema"))
