@@ -87,9 +87,12 @@ void print_sources(Simulation& simulation) {
   }
 }
 
-void print_stable_step(const Problem& problem, const Stiffness& stiffness) {
+void print_stable_step(const Simulation& simulation) {
+  const Problem& problem = simulation.problem();
+  const Stiffness& stiffness = simulation.stiffness();
   if (stiffness.monotone == 0) return;
-  fmt::print("Stable explicit step: {:.4g} s, limited by {} '{}' in {}\n", 0.9 / stiffness.monotone,
+  fmt::print("Stable explicit step: {:.4g} s, limited by {} '{}' in {}\n",
+             simulation.timeline().stable_step(),
              stiffness.outward_share > 0.5 ? "a boundary or an exchange on" : "conduction in",
              problem.name_of_part(stiffness.where), problem.describe(stiffness.where));
 }
@@ -124,7 +127,7 @@ void check_case(const Case& spec) {
   }
   if (spec.is_physical) print_contents(simulation.problem());
   print_sources(simulation);
-  print_stable_step(simulation.problem(), simulation.stiffness());
+  print_stable_step(simulation);
   print_plans(simulation);
   fmt::print("The case is sound.\n");
 }

@@ -21,12 +21,10 @@ std::string row(const std::string& name, const Statistics::Spread& values) {
                      values.mean);
 }
 
-bool is_heat(const Case& spec) { return spec.field_name == "temperature"; }
-
 }  // namespace
 
 std::string flow_text(const Case& spec, double flow) {
-  return fmt::format("{:.6g} {}", flow, is_heat(spec) ? "W" : "a second");
+  return fmt::format("{:.6g} {}", flow, spec.is_temperature() ? "W" : "a second");
 }
 
 std::string duration_text(double seconds) {
@@ -141,12 +139,13 @@ void Console::report(const Simulation& simulation, const Summary& summary,
   } else {
     report_statistics(spec, summary.statistics);
   }
-  const char* conserved = is_heat(spec) ? "Energy" : "Amount";
+  const char* conserved = spec.is_temperature() ? "Energy" : "Amount";
   if (spec.solve.type == SolveType::steady)
     note(fmt::format("{}: imbalance {:.1e}", conserved, simulation.steady().value().imbalance));
   if (const auto& energy = summary.energy) {
     note(fmt::format("{0}: {2:.6g}{1} added, {3:.6g}{1} stored, imbalance {4:.1e}", conserved,
-                     is_heat(spec) ? " J" : "", energy->added, energy->stored, energy->imbalance));
+                     spec.is_temperature() ? " J" : "", energy->added, energy->stored,
+                     energy->imbalance));
     if (energy->missed > 1e-6 * std::fabs(energy->added))
       note(fmt::format("Beams lost {:.6g} J that missed the solid", energy->missed));
   }

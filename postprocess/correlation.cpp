@@ -118,14 +118,11 @@ Correlation::LagSums Correlation::sum_products(int axis, const Signal& first,
   return {cpu::invert_fourier(total, length), {own, second ? squares[1].collect() : own}};
 }
 
-CorrelationCurve Correlation::curve(int axis) const {
+CorrelationCurve Correlation::curve(int axis, const Signal& first,
+                                    const std::optional<Signal>& second) const {
   const Case& spec = problem_->spec();
-  const bool is_cross = request_->of != request_->with;
-  const auto sums_of = [&](const auto& make_signal) {
-    return sum_products(axis, make_signal(request_->of),
-                        is_cross ? std::optional(make_signal(request_->with)) : std::nullopt);
-  };
-  const LagSums products = sums_of([&](const std::string& name) { return signal(name); });
+  const bool is_cross = second.has_value();
+  const LagSums products = sum_products(axis, first, second);
 
   const int cells = spec.grid.cells()[axis];
   const auto length = std::ssize(products.by_lag);
@@ -134,9 +131,11 @@ CorrelationCurve Correlation::curve(int axis) const {
   if (problem_->body().has_voids() &&
       (request_->of == spec.field_name || request_->with == spec.field_name)) {
     // The field has no value in a void, so pairs with one do not count.
-    pairs = sums_of([&](const std::string& name) {
+    const auto presence = [&](const std::string& name) {
       return Signal{name == spec.field_name ? parts_of(name) : parts_between(0, kind_limit)};
-    });
+    };
+    pairs = sum_products(axis, presence(request_->of),
+                         is_cross ? std::optional(presence(request_->with)) : std::nullopt);
   } else {
     for (Index lag = 0; lag < length; ++lag) {
       const Index lost = spec.grid.periodic[axis] ? 0 : std::min(lag, length - lag);
@@ -160,7 +159,10 @@ CorrelationCurve Correlation::curve(int axis) const {
 }
 
 std::array<CorrelationCurve, 3> Correlation::measure() const {
-  return {curve(0), curve(1), curve(2)};
+  const Signal first = signal(request_->of);
+  const auto second =
+      request_->of != request_->with ? std::optional(signal(request_->with)) : std::nullopt;
+  return {curve(0, first, second), curve(1, first, second), curve(2, first, second)};
 }
 
 }  // namespace fdsolve

@@ -29,7 +29,7 @@ class Correlation {
   PartSet parts_of(const std::string& name) const;
   Signal signal(const std::string& name) const;
   LagSums sum_products(int axis, const Signal& first, const std::optional<Signal>& second) const;
-  CorrelationCurve curve(int axis) const;
+  CorrelationCurve curve(int axis, const Signal& first, const std::optional<Signal>& second) const;
 
   const Problem* problem_;
   HeatState* state_;

@@ -16,7 +16,7 @@ class ValueReader {
   /// Settles the units, and puts the field's name and unit in `spec`.
   ValueReader(const Entry& root, std::filesystem::path folder, Case& spec);
 
-  bool is_temperature() const { return spec_.field_name == "temperature"; }
+  bool is_temperature() const { return spec_.is_temperature(); }
   const std::filesystem::path& folder() const { return folder_; }
   double metres() const { return metres_; }
 

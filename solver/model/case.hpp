@@ -260,6 +260,8 @@ struct Case {
   std::map<std::string, std::string> fingerprints;
   std::vector<std::filesystem::path> input_files;
   std::string resolved_text;  ///< The case with its defaults, as YAML.
+
+  bool is_temperature() const { return field_name == "temperature"; }
 };
 
 }  // namespace fdsolve

@@ -37,6 +37,7 @@ class Timeline {
   Timeline(const Case& spec, const Stiffness& stiffness, Method method);
 
   const Forcing& forcing() const { return forcing_; }
+  double stable_step() const { return stable_step_; }
 
   bool is_finished(const Clock& clock) const;
 
