@@ -74,7 +74,7 @@ class CompositeSweep {
     const Real* down = conductance_[2][z];
     const Real* up = conductance_[2][z + 1];
     const Real* rate = rate_[z];
-    sweep_rows(window, step + 1, prefetcher, below, [=](int i) {
+    sweep_rows(window, step + 1, prefetcher, below, [=](Index i) {
       return Rule::finish(
           Rule::from_below(down[i], below[i], centre[i]) + heat[i],
           {centre[i],

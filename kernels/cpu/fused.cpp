@@ -63,7 +63,7 @@ class FusedStepper final : public Stepper<Rule> {
       if (arriving < window.box.high[2]) window.load(from, arriving, planes[arriving]);
       sweep.arrive(window, rule, arriving);
       const int done = arriving - window.depth;
-      prefetcher.aim(window, from, arriving + 1, to, done);
+      prefetcher.aim(window, from, arriving + 1);
       for (int t = 0; t < window.depth; ++t) {
         const int z = arriving - 1 - t;
         const Box needed = window.needed(t + 1);

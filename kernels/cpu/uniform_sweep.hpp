@@ -20,7 +20,7 @@ class UniformSweep {
   double step(const Window& window, const Rule& rule, int step, int z, Real* below, Real* centre,
               Real* above, Prefetcher<Real>& prefetcher) const {
     const double inflow = place_ghosts(window, rule, step, z, below, centre, above);
-    sweep_rows(window, step + 1, prefetcher, below, [=, pitch = window.pitch](int i) {
+    sweep_rows(window, step + 1, prefetcher, below, [=, pitch = window.pitch](Index i) {
       return rule.weigh(step, {centre[i],
                                {centre[i - 1], centre[i + 1], centre[i - pitch], centre[i + pitch],
                                 below[i], above[i]}});

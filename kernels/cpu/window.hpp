@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstring>
-#include <vector>
+#include <emmintrin.h>
 
 #include "kernels/core/buffer.hpp"
 #include "kernels/core/layout.hpp"
@@ -59,53 +58,64 @@ struct Window {
     }
   }
 
+  /// A grid that is larger than any cache is written past it, which saves reading its lines first.
   template <class T>
   void store(const T* plane, int z, T* array) const {
+    const bool streams = layout.size() * sizeof(T) > (32 << 20);
     for (int y = owned.low[1]; y < owned.high[1]; ++y) {
-      std::copy_n(plane + offset(owned.low[0], y), owned.size(0),
-                  array + layout.index({owned.low[0], y, z}));
+      const T* from = plane + offset(owned.low[0], y);
+      T* to = array + layout.index({owned.low[0], y, z});
+      const int count = owned.size(0);
+      constexpr int width = sizeof(__m128i) / sizeof(T);
+      int x = streams ? std::min(round_up(owned.low[0], width) - owned.low[0], count) : count;
+      std::copy_n(from, x, to);
+      for (; x + width <= count; x += width) {
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to + x),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + x)));
+      }
+      for (; x < count; ++x) to[x] = from[x];
     }
+    if (z + 1 == owned.high[2]) _mm_sfence();
   }
 };
 
-/// Asks for the memory of the next plane's load and store a few lines at a time, between the
-/// arithmetic of this plane's steps.
+/// Asks for the memory of the next plane a few lines at a time, between the arithmetic of this
+/// plane's steps.
 template <class Real>
 class Prefetcher {
  public:
   /// Cells that a step sweeps between two calls of `some`.
   static constexpr int chunk = 1024 / sizeof(Real);
 
-  void aim(const Window& window, const Real* from, int arriving, const Real* to, int done) {
-    lines_.clear();
-    next_ = 0;
+  void aim(const Window& window, const Real* from, int arriving) {
     const Layout& layout = window.layout;
-    if (done >= window.owned.low[2]) add(layout, to, window.owned, done);
-    if (arriving < window.box.high[2])
-      add(layout, from, window.box.intersection(layout.box()), layout.fold(2, arriving));
-    per_chunk_ = divide_up(36, window.depth);
+    const Box box = window.box.intersection(layout.box());
+    row_ = from + layout.index({box.low[0], box.low[1], layout.fold(2, arriving)});
+    rows_ = arriving < window.box.high[2] ? box.size(1) : 0;
+    pitch_ = layout.pitch;
+    length_ = box.size(0) + line;
+    column_ = 0;
+    per_chunk_ = divide_up(20, window.depth);
   }
 
   void some() {
-    const std::size_t end = std::min(next_ + per_chunk_, lines_.size());
-    for (; next_ < end; ++next_) __builtin_prefetch(lines_[next_], 0, 2);
+    if (rows_ == 0) return;
+    for (int i = 0; i < per_chunk_; ++i, column_ += line) __builtin_prefetch(row_ + column_, 0, 2);
+    if (column_ < length_) return;
+    column_ = 0;
+    row_ += pitch_;
+    --rows_;
   }
 
  private:
-  void add(const Layout& layout, const Real* array, const Box& box, int z) {
-    constexpr int line = 64 / sizeof(Real);
-    const int per_row = divide_up(box.size(0), line) + 1;
-    std::size_t end = lines_.size();
-    lines_.resize(end + static_cast<std::size_t>(per_row) * box.size(1));
-    for (int y = box.low[1]; y < box.high[1]; ++y, end += per_row) {
-      const Real* row = array + layout.index({box.low[0], y, z});
-      for (int i = 0; i < per_row; ++i) lines_[end + i] = row + Index{i} * line;
-    }
-  }
+  static constexpr int line = 64 / sizeof(Real);
 
-  std::vector<const Real*> lines_;
-  std::size_t next_ = 0;
-  std::size_t per_chunk_ = 0;
+  const Real* row_ = nullptr;
+  int rows_ = 0;
+  int pitch_ = 0;
+  int length_ = 0;
+  int column_ = 0;
+  int per_chunk_ = 0;
 };
 
 /// Sets `to[i] = value(i)` over the rows that `level` steps need, as vectors. `value(i)` may read
@@ -114,13 +124,18 @@ template <class Real, class Value>
 void sweep_rows(const Window& window, int level, Prefetcher<Real>& prefetcher, Real* to,
                 const Value value) {
   const Box needed = window.needed(level);
-  const int end = window.row(needed.high[1]);
-  for (int first = window.row(needed.low[1]); first < end; first += prefetcher.chunk) {
-    prefetcher.some();
-    const int last = std::min(first + prefetcher.chunk, end);
+  const Index end = window.row(needed.high[1]);
+  Index first = window.row(needed.low[1]);
+  const auto sweep = [&](Index count) {
 #pragma GCC ivdep
-    for (int i = first; i < last; ++i) to[i] = value(i);
+#pragma GCC unroll 2
+    for (Index i = 0; i < count; ++i) to[first + i] = value(first + i);
+  };
+  for (; first + prefetcher.chunk <= end; first += prefetcher.chunk) {
+    prefetcher.some();
+    sweep(prefetcher.chunk);
   }
+  sweep(end - first);
 }
 
 /// Planes of a window that are reused in turn. The memory stays from one tile to the next.
