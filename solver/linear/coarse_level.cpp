@@ -8,6 +8,10 @@ namespace {
 
 /// For each pass. Pairing along weaker edges makes aggregates that no smoothing makes up for.
 constexpr std::array least_strengths{1 / 10.0F, 1 / 10.0F, 1 / 3.5F};
+/// A level with more than this share of the nodes above it takes more memory and work than a
+/// fourth pass costs in iterations.
+constexpr double crowded = 0.255;
+constexpr float crowded_strength = 1 / 7.0F;
 
 }  // namespace
 
@@ -39,17 +43,25 @@ void CoarseLevel::find_aggregates(const Graph& finer, const unsigned* keys, bool
   const Groups groups{of_node_.data(), next.data(), group_keys.data(), diagonals.data(),
                       wishes.data(),   pick.data(), is_paired.data()};
   for_each(device_, finer.box(), StartGroups<Graph>{finer, groups, keys});
-  for (const float least : least_strengths) {
+  const auto pair_up = [&](float least) {
     for_each(device_, finer.box(), RankPartners<Graph>{finer, groups, forced ? 0 : least});
     for (int round = 0; round < Wishes::count; ++round) {
       for_each(device_, nodes, Propose{groups});
       for_each(device_, nodes, Pair{groups});
     }
-  }
+  };
   int* numbers = pick.data();
   int* positions = reinterpret_cast<int*>(wishes.data());
-  for_each(device_, nodes, CountGroups{groups, numbers, positions});
-  count_ = sum_up(device_, numbers, finer.size());
+  const auto number_groups = [&] {
+    for_each(device_, nodes, CountGroups{groups, numbers, positions});
+    count_ = sum_up(device_, numbers, finer.size());
+  };
+  for (const float least : least_strengths) pair_up(least);
+  number_groups();
+  if (count_ > crowded * finer.size()) {
+    pair_up(crowded_strength);
+    number_groups();
+  }
   members_ = Buffer<int>(device_, sum_up(device_, positions, finer.size()));
   first_member_ = Buffer<int>(device_, count_ + 1);
   keys_ = Buffer<unsigned>(device_, count_);

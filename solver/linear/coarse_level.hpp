@@ -5,7 +5,7 @@
 
 namespace fdsolve {
 
-/// A graph whose nodes are aggregates of up to eight of a finer graph's.
+/// A graph whose nodes are aggregates of up to sixteen of a finer graph's.
 class CoarseLevel {
  public:
   /// `keys` are those of the finer level, or null for the grid. A `forced` coarsening also pairs
