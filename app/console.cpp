@@ -5,6 +5,8 @@
 
 #include <iostream>
 
+#include "solver/parallel/launch.hpp"
+
 namespace fdsolve {
 namespace {
 
@@ -34,13 +36,16 @@ std::string duration_text(double seconds) {
                           : fmt::format("{:.1f} days", seconds / 86400);
 }
 
-Console::Console(bool is_quiet) : is_quiet_(is_quiet), is_terminal_(isatty(STDOUT_FILENO) != 0) {}
+Console::Console(bool is_quiet)
+    : is_quiet_(is_quiet || !ranks::is_first()), is_terminal_(isatty(STDOUT_FILENO) != 0) {}
 
 void Console::note(const std::string& line) const {
   if (!is_quiet_) std::cout << line << '\n' << std::flush;
 }
 
-void Console::warn(const std::string& line) { std::cerr << line << '\n'; }
+void Console::warn(const std::string& line) {
+  if (ranks::is_first()) std::cerr << line << '\n';
+}
 
 void Console::clear_bar() {
   if (has_bar_) std::cout << "\r\033[K" << std::flush;
@@ -55,6 +60,13 @@ void Console::introduce(const Simulation& simulation) {
                    fmt::join(spec.grid.cells(), " x "), device == Device::cuda ? "cuda" : "cpu",
                    describe(device), precision_names.at(static_cast<int>(spec.compute.precision)),
                    method_name(simulation), kernel));
+  if (ranks::launched() > 1) {
+    const char axis = "xyz"[simulation.problem().domain().axis()];
+    note(fmt::format("{} ranks, each with a slab along {}", ranks::count(), axis));
+    if (ranks::launched() > ranks::count())
+      warn(fmt::format("The grid has too few layers along y and z for {} ranks, so {} idle.",
+                       ranks::launched(), ranks::launched() - ranks::count()));
+  }
   if (spec.compute.kernel != Kernel::automatic && spec.compute.kernel != simulation.kernel()) {
     warn(fmt::format("The {} kernel cannot step this case, so the {} one does.",
                      kernel_names.at(static_cast<int>(spec.compute.kernel)), kernel));

@@ -8,6 +8,8 @@
 #include "io/case/read_case.hpp"
 #include "io/case/units.hpp"
 #include "io/report/report.hpp"
+#include "solver/parallel/launch.hpp"
+#include "solver/parallel/ranks.hpp"
 
 namespace fdsolve {
 namespace {
@@ -29,26 +31,31 @@ void add_set_option(CLI::App& command, std::vector<std::string>& settings) {
       ->allow_extra_args(false);
 }
 
+std::function<void()> on_one_rank(const std::function<void()>& work) {
+  return [work] {
+    if (ranks::keep(1)) work();
+  };
+}
+
 /// Each runs from the parser once its words are known. They fill in `word` and `settings`.
 void add_subcommands(CLI::App& command, std::string& word, std::vector<std::string>& settings) {
   CLI::App* check = command.add_subcommand(
       "check", "Validate a case without a GPU, and say what a run would take");
   check->add_option("case", word, "The case file")->type_name("CASE.yaml")->required();
   add_set_option(*check, settings);
-  check->callback([&] { check_case(read_case(word, settings)); });
+  check->callback(on_one_rank([&] { check_case(read_case(word, settings)); }));
   CLI::App* init = command.add_subcommand("init", "List the examples, or write one to start from");
   init->add_option("example", word, "The example's name")->type_name("EXAMPLE");
-  init->callback([&] { init_example(word); });
+  init->callback(on_one_rank([&] { init_example(word); }));
   CLI::App* report =
       command.add_subcommand("report", "Write DIR/report.html, one page that shows a run");
   report->add_option("directory", word, "A run's results")->type_name("DIR")->required();
-  report->callback([&] { fmt::print("Wrote {}\n", write_report(word).string()); });
-  command.add_subcommand("keys", "Print every key of a case")->callback([] {
+  report->callback(on_one_rank([&] { fmt::print("Wrote {}\n", write_report(word).string()); }));
+  command.add_subcommand("keys", "Print every key of a case")->callback(on_one_rank([] {
     std::cout << key_reference();
-  });
-  command.add_subcommand("schema", "Print a JSON Schema of cases, for editors")->callback([] {
-    std::cout << json_schema();
-  });
+  }));
+  command.add_subcommand("schema", "Print a JSON Schema of cases, for editors")
+      ->callback(on_one_rank([] { std::cout << json_schema(); }));
   command.require_subcommand(0, 1);
 }
 
@@ -84,7 +91,8 @@ int run_command(int count, const char* const* arguments) {
   try {
     command.parse(count, arguments);
   } catch (const CLI::ParseError& error) {
-    return command.exit(error) == 0 ? finished : bad_input;
+    return (ranks::is_first() ? command.exit(error) : error.get_exit_code()) == 0 ? finished
+                                                                                  : bad_input;
   }
   refuse_extras(command);
   if (!command.get_subcommands().empty()) return finished;
@@ -105,7 +113,7 @@ int run_command(int count, const char* const* arguments) {
 }
 
 int report(const char* problem, ExitStatus status) {
-  std::cerr << "error: " << problem << '\n';
+  ranks::fail(fmt::format("error: {}\n", problem), status);
   return status;
 }
 
@@ -114,7 +122,10 @@ int report(const char* problem, ExitStatus status) {
 
 int main(int count, char** arguments) {
   try {
-    return fdsolve::run_command(count, arguments);
+    fdsolve::ranks::start();
+    const int status = fdsolve::run_command(count, arguments);
+    fdsolve::ranks::finish();
+    return status;
   } catch (const fdsolve::InputError& error) {
     return fdsolve::report(error.what(), fdsolve::bad_input);
   } catch (const std::bad_alloc&) {

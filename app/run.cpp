@@ -7,6 +7,7 @@
 #include "io/case/read_case.hpp"
 #include "io/checkpoint.hpp"
 #include "io/output/recorder.hpp"
+#include "solver/parallel/launch.hpp"
 
 namespace fdsolve {
 namespace {
@@ -21,7 +22,7 @@ void handle_signals() {
   struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { stop_is_requested() = true; };
   action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
   // A closed pipe must not end a run, and a file size limit is a write error like any other.
   action.sa_handler = SIG_IGN;
   for (const int signal : {SIGPIPE, SIGXFSZ}) sigaction(signal, &action, nullptr);
@@ -85,7 +86,9 @@ class Run {
     return true;
   }
 
-  bool must_stop() const { return stop_is_requested() || total_.seconds() >= options_.wall_limit; }
+  bool must_stop() const {
+    return ranks::any(stop_is_requested() || total_.seconds() >= options_.wall_limit);
+  }
 
   /// Nothing if there is nothing left to do.
   std::optional<bool> resume() {
@@ -95,7 +98,8 @@ class Run {
                                       : Checkpoint::load_or_refuse(options_.restart_file, origin);
     if (checkpoint) checkpoint->require_same_case(spec_, origin);
     const Timeline& timeline = simulation_.timeline();
-    const std::optional<Clock> ended = finished_clock(directory_.read("summary.json"));
+    const std::optional<Clock> ended =
+        finished_clock(ranks::first_text(directory_.read("summary.json")));
     const bool goes_back = checkpoint && !timeline.is_finished(checkpoint->clock);
     if (ended && timeline.is_finished(*ended) && !goes_back) return std::nullopt;
     if (spec_.solve.type != SolveType::transient) return start();
@@ -110,8 +114,10 @@ class Run {
   }
 
   std::optional<Checkpoint> newest_sound_checkpoint() const {
-    const std::vector<std::string> names = Recorder::checkpoints_in(directory_);
-    for (const std::string& name : names) {
+    std::vector<std::string> names = Recorder::checkpoints_in(directory_);
+    names.resize(ranks::sum(names.size()));
+    for (std::string& name : names) {
+      name = ranks::first_text(name);
       try {
         return Checkpoint::load(directory_.path() / name);
       } catch (const InputError&) {
@@ -138,7 +144,7 @@ class Run {
       seconds_.solve += stepping.seconds();
       recorder_.record();
       const bool is_due = timeline.is_checkpoint(before, simulation_.clock()) ||
-                          since_checkpoint.seconds() >= spec_.checkpoint.wall_seconds;
+                          ranks::any(since_checkpoint.seconds() >= spec_.checkpoint.wall_seconds);
       if (is_due && !timeline.is_finished(simulation_.clock())) {
         recorder_.save_checkpoint(true);
         since_checkpoint = {};
@@ -190,6 +196,7 @@ ExitStatus run_case(const RunOptions& options) {
   const Stopwatch total;
   handle_signals();
   const Case spec = read_case(options.case_file, options.settings);
+  if (!ranks::keep(Split(spec.grid.cells()).slabs())) return finished;
   try {
     return Run(options, spec, total).run();
   } catch (const Interruption&) {

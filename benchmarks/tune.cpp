@@ -30,12 +30,12 @@ void tune_rule(const char* name, const Cell& cells) {
   std::array fields{Buffer<Real>(Device::cuda, random_cells<Real>(layout, 1)),
                     Buffer<Real>(Device::cuda, layout.size())};
   Tally inflow(Device::cuda);
-  auto choices = cuda::fused_choices<Rule>(layout, 3);
+  auto choices = cuda::fused_choices<Rule>(layout, layout.box(), 3);
   std::ranges::sort(choices, {}, &cuda::FusedChoice::pass_time);
   std::map<std::pair<int, int>, int> tried;
   for (const cuda::FusedChoice& choice : choices) {
     if (++tried[{choice.form, choice.plan.cluster_size}] > runs_tried) continue;
-    const auto stepper = cuda::make_fused_stepper<Rule>(layout, {choice}, false);
+    const auto stepper = cuda::make_fused_stepper<Rule>(layout, layout.box(), {choice}, false);
     const int calls = std::clamp(static_cast<int>(1e6 / choice.pass_time), 2, 50);
     const double seconds = median_seconds(Device::cuda, 3, calls, [&] {
       stepper->pass(random.rule, choice.shape.depth, fields[0].data(), fields[1].data(), inflow);

@@ -18,6 +18,7 @@ from hard_cases import Case, hard_cases
 HERE = Path(__file__).resolve().parent
 NOISE = "mod(43758.5453 * sin(12.9898*x + 78.233*y + 37.719*z), 1)"
 NO_FILES: Case = {"output": {"fields": "none"}, "checkpoint": "none"}
+LAUNCHER = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 VOLUME = "TF-500x500x500-1x2x6-v3.tiff"
 
 
@@ -25,13 +26,17 @@ class Bench:
     def __init__(self, program: str, data: Path, scratch: Path, options: list[str]) -> None:
         self.program, self.data, self.scratch, self.options = program, data, scratch, options
 
-    def run(self, case: Case | Path, *settings: str) -> Case:
+    def run(self, case: Case | Path, *settings: str, ranks: int = 0, threads: int = 0) -> Case:
         if not isinstance(case, Path):
             (self.scratch / "case.yaml").write_text(json.dumps(case))
             case = self.scratch / "case.yaml"
         with tempfile.TemporaryDirectory(dir=self.scratch) as out:
             command = [self.program, str(case), "--output", out, "--quiet", *self.options]
-            subprocess.run(command + [f"--set={one}" for one in settings], check=True)
+            launch = [*LAUNCHER, "-n", str(ranks)] if ranks else []
+            limit = ["env", f"OMP_NUM_THREADS={threads}"] if threads else []
+            subprocess.run(
+                [*launch, *limit, *command, *(f"--set={one}" for one in settings)], check=True
+            )
             summary: Case = json.loads((Path(out) / "summary.json").read_text())
         return summary
 
@@ -164,6 +169,50 @@ def methods(bench: Bench) -> None:
         print(f"{case.stem}: {', '.join(times)}; auto is {runs['auto']['method']}")
 
 
+def gpu_ranks(bench: Bench) -> None:
+    case = HERE / "baselines" / "stencil.yaml"
+    for precision in ("double", "single"):
+        for ranks in (1, 2, 4):
+            settings = ("grid.cells=1024", "solve.steps=1200", f"compute.precision={precision}")
+            summary = bench.run(case, *settings, ranks=ranks)
+            print(
+                f"1024^3, {precision}, {ranks} ranks: {summary['cell_updates_per_second'] / 1e9:.0f}"
+                f" Gcell/s, {summary['peak_memory_bytes'] / 1e9:.2f} GB a rank"
+            )
+
+
+def cpu_ranks(bench: Bench) -> None:
+    case = HERE / "baselines" / "stencil.yaml"
+    for ranks, threads in ((0, 2), (2, 1), (4, 1)):
+        summary = bench.run(
+            case, "solve.steps=384", "compute.device=cpu", ranks=ranks, threads=threads
+        )
+        print(
+            f"512^3, {ranks or 1} ranks of {threads} threads: "
+            f"{summary['cell_updates_per_second'] / 1e9:.2f} Gcell/s, "
+            f"{summary['peak_memory_bytes'] / 1e9:.2f} GB a rank"
+        )
+
+
+def rank_iterations(bench: Bench) -> None:
+    for name, case in hard_cases(97, bench.scratch):
+        counts = [
+            bench.run(case | NO_FILES, ranks=ranks)["iterations"] for ranks in (1, 2, 3, 5, 8)
+        ]
+        print(f"{name}, 97^3: {counts} iterations on 1, 2, 3, 5 and 8 ranks")
+
+
+def implicit_memory(bench: Bench) -> None:
+    for name, case in hard_cases(320, bench.scratch):
+        if name not in ("uniform", "random cells, contrast 1e4"):
+            continue
+        for material in case["materials"].values():
+            material["heat_capacity"] = 1
+        solve = {"method": "implicit", "step": 1e4, "steps": 1}
+        summary = bench.run(case | NO_FILES | {"initial": 0, "solve": solve})
+        print(f"implicit, {name}: {summary['peak_memory_bytes'] / 320**3:.0f} bytes a cell")
+
+
 SUITES: dict[str, Callable[[Bench], None]] = {
     suite.__name__: suite
     for suite in (
@@ -177,6 +226,10 @@ SUITES: dict[str, Callable[[Bench], None]] = {
         billion,
         chip,
         methods,
+        implicit_memory,
+        gpu_ranks,
+        cpu_ranks,
+        rank_iterations,
     )
 }
 

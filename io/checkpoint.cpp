@@ -1,9 +1,8 @@
 #include "io/checkpoint.hpp"
 
-#include <xxhash.h>
-
 #include <nlohmann/json.hpp>
 
+#include "io/checksum.hpp"
 #include "io/hdf5_file.hpp"
 
 namespace fdsolve {
@@ -35,34 +34,16 @@ void visit_hints(Clock& clock, const Visit& visit) {
   visit("highest", clock.highest);
 }
 
-/// A sum over planes, so that any split of the planes among writers gives the same.
-std::string checksum(const std::byte* data, std::size_t bytes, int planes) {
-  const std::size_t plane_bytes = bytes / planes;
-  std::uint64_t sum = 0;
-  for (int z = 0; z < planes; ++z)
-    sum += XXH3_64bits_withSeed(data + z * plane_bytes, plane_bytes, z);
-  return fmt::format("{:016x}", sum);
-}
-
 const char* name_of(OutputField field) { return output_field_names.at(static_cast<int>(field)); }
 
-}  // namespace
-
-bool Checkpoint::looks_like_one(const std::filesystem::path& path) {
-  try {
-    return Hdf5File::open(path).has_attribute("checksum_field");
-  } catch (const std::runtime_error&) {
-    return false;
-  }
-}
-
-Checkpoint Checkpoint::load(const std::filesystem::path& path) {
+Checkpoint read_unchecked(const std::filesystem::path& path,
+                          std::map<std::string, std::string>& checksums) {
   const Hdf5File file = Hdf5File::open(path);
   if (const auto version = file.attribute<std::int64_t>("format_version");
-      version > format_version) {
+      version > Checkpoint::format_version) {
     Origin{path.string()}.refuse(
         "this checkpoint has format version {}, and this fdsolve reads up to {}", version,
-        format_version);
+        Checkpoint::format_version);
   }
   Checkpoint checkpoint;
   visit_numbers(checkpoint,
@@ -76,13 +57,32 @@ Checkpoint Checkpoint::load(const std::filesystem::path& path) {
     throw std::runtime_error("it does not describe its case");
   checkpoint.fingerprints = fingerprints;
   for (const std::string& name : file.dataset_names()) {
-    const Image& array = checkpoint.arrays[name] = file.read(name);
-    if (checksum(array.bytes.data(), array.bytes.size(), array.cells[2]) !=
-        file.attribute<std::string>("checksum_" + name)) {
-      throw std::runtime_error("the checksum of its " + name + " is wrong");
-    }
+    checkpoint.arrays[name] = file.read(name);
+    checksums[name] = file.attribute<std::string>("checksum_" + name);
   }
   if (!checkpoint.arrays.contains("field")) throw std::runtime_error("it has no field");
+  return checkpoint;
+}
+
+}  // namespace
+
+bool Checkpoint::looks_like_one(const std::filesystem::path& path) {
+  try {
+    return Hdf5File::open(path).has_attribute("checksum_field");
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+Checkpoint Checkpoint::load(const std::filesystem::path& path) {
+  Checkpoint checkpoint;
+  std::map<std::string, std::string> checksums;
+  ranks::fail_together([&] { checkpoint = read_unchecked(path, checksums); });
+  for (const auto& [name, array] : checkpoint.arrays) {
+    if (checksum(array.bytes.data(), array.bytes.size(), array.held, array.cells) !=
+        checksums.at(name))
+      throw std::runtime_error("the checksum of its " + name + " is wrong");
+  }
   return checkpoint;
 }
 
@@ -137,7 +137,8 @@ void Checkpoint::restore(Simulation& simulation) const {
 
 CheckpointCopy::CheckpointCopy(Simulation& simulation, bool run_goes_on)
     : state_{simulation.clock(), simulation.ledger(), simulation.state().current().reference,
-             simulation.problem().spec().fingerprints} {
+             simulation.problem().spec().fingerprints},
+      cells_(simulation.problem().spec().grid.cells()) {
   const Snapshots snapshots(simulation.problem(), simulation.state(), simulation.clock().time,
                             run_goes_on);
   arrays_.push_back(snapshots.unknown("field"));
@@ -155,8 +156,8 @@ void CheckpointCopy::write(const std::filesystem::path& path) {
   file.set_attribute("case", nlohmann::json(state_.fingerprints).dump());
   for (Snapshot& array : arrays_) {
     file.set_attribute("checksum_" + array.name(),
-                       checksum(array.on_host(), array.bytes(), array.cells()[2]));
-    file.write(array.name(), array.cells(), array.type(), array.on_host());
+                       checksum(array.on_host(), array.bytes(), array.held(), cells_));
+    file.write(array.name(), cells_, array.held(), array.type(), array.on_host());
   }
   file.close();
 }

@@ -41,6 +41,7 @@ class CheckpointCopy {
 
  private:
   RunState state_;
+  Cell cells_;
   std::vector<Snapshot> arrays_;
 };
 

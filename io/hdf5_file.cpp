@@ -5,6 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "solver/parallel/ranks.hpp"
+#include "solver/parallel/team.hpp"
+
 namespace fdsolve {
 namespace {
 
@@ -68,7 +71,9 @@ Hdf5File::Handle::Handle(hid_t id, const std::string& action) : id_(id) {
 }
 
 Hdf5File::Handle::~Handle() {
-  if (id_ >= 0) H5Idec_ref(id_);
+  // Closing a shared object waits for the other ranks, which may not know of the failure.
+  const bool is_abandoned = std::uncaught_exceptions() > 0 && ranks::count() > 1;
+  if (id_ >= 0 && !is_abandoned) H5Idec_ref(id_);
 }
 
 hid_t Hdf5File::Handle::release() { return std::exchange(id_, H5I_INVALID_HID); }
@@ -83,6 +88,8 @@ Hdf5File Hdf5File::create(const std::filesystem::path& path) {
   const Handle access(H5Pcreate(H5P_FILE_ACCESS), "start HDF5");
   // From 1.8 on the format has checksums on all metadata.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18), "start HDF5");
+  if (ranks::count() > 1)
+    check(H5Pset_fapl_mpio(access, ranks::team().all, MPI_INFO_NULL), "start HDF5");
   return Hdf5File({H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "create it"});
 }
 
@@ -152,6 +159,22 @@ std::vector<std::string> Hdf5File::dataset_names() const {
   return names;
 }
 
+Hdf5File::Handle Hdf5File::select(hid_t space, const Box& box, const std::string& action) {
+  std::vector<hsize_t> size(H5Sget_simple_extent_ndims(space));
+  H5Sget_simple_extent_dims(space, size.data(), nullptr);
+  // As in `cells_of_shape`, axes of length 1 beyond three are dropped from the front first.
+  auto last = std::ssize(size) - 1;
+  for (int first = 0; last - first > 2;) size[first] == 1 ? ++first : --last;
+  std::vector<hsize_t> start(size.size());
+  for (int axis = 0; axis < 3 && axis <= last; ++axis) {
+    start[last - axis] = box.low[axis];
+    size[last - axis] = box.size(axis);
+  }
+  check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, size.data(), nullptr),
+        action);
+  return {H5Screate_simple(static_cast<int>(size.size()), size.data(), nullptr), action};
+}
+
 Image Hdf5File::read(const std::string& name) const {
   const std::string action = "read the dataset " + name;
   const Handle dataset(H5Dopen2(file_, name.c_str(), H5P_DEFAULT), action);
@@ -160,13 +183,14 @@ Image Hdf5File::read(const std::string& name) const {
   std::vector<hsize_t> shape(std::max(H5Sget_simple_extent_ndims(space), 0));
   H5Sget_simple_extent_dims(space, shape.data(), nullptr);
   Image image(cells_of_shape({shape.begin(), shape.end()}), voxel_type(type));
-  check(
-      H5Dread(dataset, native_type(image.type), H5S_ALL, H5S_ALL, H5P_DEFAULT, image.bytes.data()),
-      action);
+  if (image.held.empty()) return image;
+  const Handle memory = select(space, image.held, action);
+  check(H5Dread(dataset, native_type(image.type), memory, space, H5P_DEFAULT, image.bytes.data()),
+        action);
   return image;
 }
 
-void Hdf5File::write(const std::string& name, const Cell& cells, VoxelType type,
+void Hdf5File::write(const std::string& name, const Cell& cells, const Box& held, VoxelType type,
                      const void* voxels) {
   const std::string action = "write the dataset " + name;
   const std::vector<hsize_t> shape(cells.rbegin(), cells.rend());
@@ -176,7 +200,10 @@ void Hdf5File::write(const std::string& name, const Cell& cells, VoxelType type,
   const Handle dataset(
       H5Dcreate2(file_, name.c_str(), native_type(type), space, H5P_DEFAULT, options, H5P_DEFAULT),
       action);
-  check(H5Dwrite(dataset, native_type(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, voxels), action);
+  const Handle memory = select(space, held, action);
+  const Handle transfer(H5Pcreate(H5P_DATASET_XFER), action);
+  if (ranks::count() > 1) check(H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE), action);
+  check(H5Dwrite(dataset, native_type(type), memory, space, transfer, voxels), action);
 }
 
 }  // namespace fdsolve

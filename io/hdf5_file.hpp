@@ -15,6 +15,7 @@ namespace fdsolve {
 class Hdf5File {
  public:
   static Hdf5File open(const std::filesystem::path& path);
+  /// All ranks create, write and close a file together, and give its attributes the same values.
   static Hdf5File create(const std::filesystem::path& path);
 
   /// Reports a failure to write what was still buffered.
@@ -30,8 +31,10 @@ class Hdf5File {
   bool has_dataset(const std::string& name) const;
   std::vector<std::string> dataset_names() const;
 
+  /// This rank's share.
   Image read(const std::string& name) const;
-  void write(const std::string& name, const Cell& cells, VoxelType type, const void* voxels);
+  void write(const std::string& name, const Cell& cells, const Box& held, VoxelType type,
+             const void* voxels);
 
  private:
   /// Closes its object.
@@ -48,6 +51,9 @@ class Hdf5File {
   };
 
   explicit Hdf5File(Handle file) : file_(std::move(file)) {}
+
+  /// Selects a box in a dataset's space, and returns the space of that box in memory.
+  static Handle select(hid_t space, const Box& box, const std::string& action);
 
   Handle file_;
 };

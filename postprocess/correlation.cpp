@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "kernels/core/tally.hpp"
+#include "postprocess/one_rank_only.hpp"
 
 namespace fdsolve {
 namespace {
@@ -36,6 +37,7 @@ double length_of(const CorrelationCurve& curve) {
 Correlation::Correlation(const Problem& problem, HeatState& state,
                          const CorrelationRequest& request)
     : problem_(&problem), state_(&state), request_(&request) {
+  require_one_rank(request.origin, "a correlation");
   if (!problem.spec().grid.is_uniform())
     request.origin.refuse("a correlation needs a uniform grid");
   for (const std::string& name : {request.of, request.with}) parts_of(name);

@@ -11,7 +11,8 @@ class GradientField {
   explicit GradientField(const Problem& problem)
       : body_(problem.body()),
         spacings_(with_real(problem.spec().compute.precision, [&]<class Real>(Real) {
-          return AnySpacings(Spacings<Real>(problem.spec().grid, problem.device()));
+          return AnySpacings(
+              Spacings<Real>(problem.spec().grid, problem.domain(), problem.device()));
         })) {}
 
   /// Writes three components a cell, or the length. `to` starts at the box's first plane.

@@ -17,8 +17,10 @@ template <class Real>
 BinSums run(Device device, const HistogramJob<Real>& job) {
   const Buffer<BinTotal> totals(device, job.binning.bins + 2);
   add_to_histogram(device, job, totals.data());
+  std::vector<BinTotal> all = totals.download();
+  ranks::merge_each(all);
   BinSums sums;
-  for (const BinTotal& total : totals.download()) {
+  for (const BinTotal& total : all) {
     sums.counts.push_back(total.count);
     sums.fractions.push_back(
         (static_cast<double>(total.high) * 0x1p32 + static_cast<double>(total.low)) / payload_unit);
@@ -89,7 +91,7 @@ Moments Histogram::range_of(const FieldView& field) const {
   const Body& body = problem_->body();
   const Coverage& region = cells_.coverage;
   if (!is_whole_parts_)
-    return reduce(body.device(), region.box, MeasureRegion{body.view(), region, field});
+    return reduce_all(body.device(), region.box, MeasureRegion{body.view(), region, field});
   Moments range;
   const std::vector<Moments> parts = body.measure_parts(field);
   for (int part = 0; part < std::ssize(parts); ++part) {
@@ -110,12 +112,13 @@ std::vector<HistogramRow> Histogram::measure() const {
       lengths = Buffer<std::byte>(problem_->device(), layout.size() * bytes_of(values.precision));
     keys = {state_->has_enthalpy() ? lengths.data() : state_->next().data, values.precision};
     if (request_->of == HistogramRequest::Of::gradient) {
-      GradientField(*problem_).write<1>(values, layout.box(), keys.data);
+      GradientField(*problem_).write<1>(state_->temperature_with_halo(), layout.box(), keys.data);
     } else {
-      key_range = reduce(problem_->device(), cells_.coverage.box,
-                         WriteDistance{problem_->body().view(), cells_.coverage, values,
-                                       request_->above - values.reference, request_->centre, keys});
-      if (key_range->weight == 0) key_range = Moments{0, 1};
+      key_range =
+          reduce_all(problem_->device(), cells_.coverage.box,
+                     WriteDistance{problem_->body().view(), cells_.coverage, values,
+                                   request_->above - values.reference, request_->centre, keys});
+      if (key_range->weight() == 0) key_range = Moments{0, 1};
     }
   }
   return with_real(values.precision,
@@ -146,7 +149,8 @@ std::vector<HistogramRow> Histogram::measure(const FieldView& keys, const FieldV
   using Job = HistogramJob<Real>;
   const Job job{problem_->body().view(),
                 cells_.coverage,
-                is_whole_parts_ && grid.is_uniform() && std::isinf(request_->above),
+                is_whole_parts_ && problem_->domain().axis() == 2 && grid.is_uniform() &&
+                    std::isinf(request_->above),
                 make_binning(edges, device_edges.data(), keys.reference),
                 keys.as<Real>(),
                 values.as<Real>(),

@@ -2,6 +2,7 @@
 
 #include "kernels/core/scan.hpp"
 #include "kernels/ops/summits.hpp"
+#include "postprocess/one_rank_only.hpp"
 #include "solver/balance/conduction.hpp"
 
 namespace fdsolve {
@@ -31,6 +32,7 @@ Buffer<Point> positions(Device device, const std::vector<HotSpot>& spots) {
 
 HotSpots::HotSpots(const Problem& problem, HeatState& state)
     : problem_(problem), state_(state), request_(problem.spec().output.hot_spots.value()) {
+  require_one_rank(request_.origin, "the search for hot spots");
   if (!Conduction::can_number(problem.body().layout()))
     request_.origin.refuse("hot spots are found on at most 2^31 cells");
 }

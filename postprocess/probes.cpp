@@ -3,14 +3,6 @@
 namespace fdsolve {
 namespace {
 
-bool is_solid(const Body& body, const Cell& cell) {
-  const CellMap& cells = body.view().cells;
-  if (!body.has_voids()) return true;
-  Kind kind = 0;
-  copy_bytes(body.device(), &kind, cells.kinds + body.layout().index(cell), 1);
-  return kind >= cells.first_solid;
-}
-
 /// The cells' faces are up to half a cell from a curved surface, so a point that near the solid
 /// counts as on it.
 ProbeSite place(const Problem& problem, const Probe& probe) {
@@ -44,7 +36,7 @@ ProbeSite place(const Problem& problem, const Probe& probe) {
           2 * (probe.position[axis] - line.centre(cell)) / line.widths()[cell], -1.0, 1.0);
     }
     if (distance < nearest && grid.box().contains(site.cell) &&
-        is_solid(problem.body(), site.cell)) {
+        problem.body().kind_at(site.cell) >= problem.body().view().cells.first_solid) {
       nearest = distance;
       best = site;
     }
@@ -55,19 +47,30 @@ ProbeSite place(const Problem& problem, const Probe& probe) {
 
 }  // namespace
 
-Probes::Probes(const Problem& problem)
-    : problem_(problem), values_(problem.device(), problem.spec().output.probes.size()) {
+Probes::Probes(const Problem& problem) : problem_(problem) {
+  const std::vector<Probe>& probes = problem.spec().output.probes;
   std::vector<ProbeSite> sites;
-  for (const Probe& probe : problem.spec().output.probes) sites.push_back(place(problem, probe));
+  for (std::size_t number = 0; number < probes.size(); ++number) {
+    const ProbeSite site = place(problem, probes[number]);
+    if (!problem.domain().slab().contains(site.cell)) continue;
+    sites.push_back({problem.domain().local(site.cell), site.offset});
+    numbers_.push_back(number);
+  }
+  numbers_ = ranks::joined(numbers_);
   sites_ = Buffer<ProbeSite>(problem.device(), sites);
+  values_ = Buffer<double>(problem.device(), sites.size());
 }
 
-std::vector<double> Probes::read(const FieldView& temperature, double time) const {
-  if (sites_.size() == 0) return {};
-  const FaceReader faces{problem_.body().view(), problem_.surfaces_at(time), temperature};
-  for_each(problem_.device(), {{}, {static_cast<int>(sites_.size()), 1, 1}},
+std::vector<double> Probes::read(HeatState& state, double time) const {
+  if (numbers_.empty()) return {};
+  const FaceReader faces{problem_.body().view(), problem_.surfaces_at(time),
+                         state.temperature_with_halo()};
+  for_each(problem_.device(), Box::line(static_cast<int>(sites_.size())),
            ReadProbes{faces, sites_.data(), values_.data()});
-  return values_.download();
+  const std::vector<double> by_rank = ranks::joined(values_.download());
+  std::vector<double> values(by_rank.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[numbers_[i]] = by_rank[i];
+  return values;
 }
 
 }  // namespace fdsolve

@@ -14,7 +14,7 @@ Cell middle(const Box& box) {
 /// the solid.
 Cell focus(const Problem& problem) {
   const Case& spec = problem.spec();
-  Box box = problem.regions().cover(Region{}, Holding::centres).coverage.box;
+  Box box = problem.regions().cover(Region{}, Holding::centres).whole.box;
   for (const Source& source : spec.sources) {
     if (!source.beam || source.beam->path.empty()) continue;
     const auto moving = std::ranges::find_if(source.beam->path,
@@ -26,7 +26,7 @@ Cell focus(const Problem& problem) {
     return {under(0), under(1), box.high[2] - 1};
   }
   for (const VolumeSource& source : problem.sources()) {
-    if (source.coverage().box.count() < box.count()) box = source.coverage().box;
+    if (source.whole().box.count() < box.count()) box = source.whole().box;
   }
   return middle(box);
 }
@@ -47,6 +47,8 @@ Slices::Slices(const Problem& problem) : problem_(problem) {
     edges_[axis].push_back(line.edges().back());
   }
   std::vector<Index> indices;
+  const Domain& domain = problem.domain();
+  int place = 0;
   for (int axis = 0; axis < 3; ++axis) {
     const int fast = axis == 0 ? 1 : 0;
     const int slow = axis == 2 ? 1 : 2;
@@ -55,20 +57,41 @@ Slices::Slices(const Problem& problem) : problem_(problem) {
       for (const int column : picked[fast]) {
         cell[slow] = row;
         cell[fast] = column;
-        indices.push_back(problem.body().layout().index(cell));
+        if (domain.slab().contains(cell)) {
+          indices.push_back(domain.layout().index(domain.local(cell)));
+          places_.push_back(place);
+        }
+        ++place;
       }
     }
   }
   indices_ = {problem.device(), indices};
+  values_ = Buffer<float>(problem.device(), indices.size());
+  places_ = ranks::joined(places_);
 }
 
-Slices::Picture Slices::take(const FieldView& field) const {
-  const Buffer<float> values(problem_.device(), indices_.size());
-  const Buffer<Kind> materials(problem_.device(), indices_.size());
-  for_each(
-      problem_.device(), Box::line(static_cast<int>(indices_.size())),
-      PickCells{problem_.body().view(), field, indices_.data(), values.data(), materials.data()});
-  return {values.download(), materials.download()};
+template <class T>
+std::vector<T> Slices::assemble(const Buffer<T>& own) const {
+  const std::vector<T> by_rank = ranks::joined(own.download());
+  std::vector<T> all(by_rank.size());
+  for (std::size_t i = 0; i < all.size(); ++i) all[places_[i]] = by_rank[i];
+  return all;
+}
+
+void Slices::pick(const FieldView& field, Kind* materials) const {
+  for_each(problem_.device(), Box::line(static_cast<int>(indices_.size())),
+           PickCells{problem_.body().view(), field, indices_.data(), values_.data(), materials});
+}
+
+std::vector<float> Slices::values(const FieldView& field) const {
+  pick(field, nullptr);
+  return assemble(values_);
+}
+
+std::vector<Kind> Slices::materials(const FieldView& any_field) const {
+  const Buffer<Kind> own(problem_.device(), indices_.size());
+  pick(any_field, own.data());
+  return assemble(own);
 }
 
 }  // namespace fdsolve

@@ -10,6 +10,10 @@ namespace {
 
 constexpr std::size_t slab_bytes = 16 << 20;
 
+Index start_of(const Body& body, const Box& planes) {
+  return body.layout().plane() * planes.low[2];
+}
+
 VoxelType type_of(Precision precision) {
   return precision == Precision::float32 ? VoxelType::float32 : VoxelType::float64;
 }
@@ -18,29 +22,26 @@ VoxelType type_of(Precision precision) {
 
 Snapshot::Snapshot(const Body& body, std::string name, VoxelType type, int components,
                    bool stays_on_device, const Writer& write)
-    : name_(std::move(name)),
-      type_(type),
-      components_(components),
-      layout_(body.layout()),
-      is_padded_(layout_.pitch != layout_.cells[0]) {
+    : name_(std::move(name)), type_(type), components_(components), domain_(&body.domain()) {
   const Device device = body.device();
-  const std::size_t plane_bytes = layout_.plane() * cell_bytes();
-  const std::size_t bytes = plane_bytes * layout_.cells[2];
-  if (device == Device::cpu ||
-      (stays_on_device && bytes > slab_bytes && bytes < free_bytes(device) / 2)) {
+  const Box own = domain_->owned();
+  const std::size_t plane_bytes = domain_->layout().plane() * cell_bytes();
+  const std::size_t bytes = plane_bytes * own.size(2);
+  if (device == Device::cpu || (stays_on_device && bytes > slab_bytes &&
+                                bytes < free_bytes(device) / (2 * ranks::on_machine()))) {
     memory_ = Buffer<std::byte>(device, bytes);
-    write(layout_.box(), memory_.data());
+    write(own, memory_.data());
     synchronize(device);
     return;
   }
   memory_ = Buffer<std::byte>(Device::cpu, bytes);
   const int planes =
-      static_cast<int>(std::clamp<std::size_t>(slab_bytes / plane_bytes, 1, layout_.cells[2]));
+      static_cast<int>(std::clamp<std::size_t>(slab_bytes / plane_bytes, 1, own.size(2)));
   const Buffer<std::byte> slab(device, planes * plane_bytes);
-  for (Box box = layout_.box(); box.low[2] < layout_.cells[2]; box.low[2] += planes) {
-    box.high[2] = std::min(box.low[2] + planes, layout_.cells[2]);
+  for (int z = own.low[2]; z < own.high[2]; z += planes) {
+    const Box box = own.between(2, z, std::min(z + planes, own.high[2]));
     write(box, slab.data());
-    copy_bytes(device, memory_.data() + box.low[2] * plane_bytes, slab.data(),
+    copy_bytes(device, memory_.data() + (z - own.low[2]) * plane_bytes, slab.data(),
                box.size(2) * plane_bytes);
   }
 }
@@ -55,11 +56,14 @@ std::byte* Snapshot::on_host() {
     }
     memory_ = std::move(host);
   }
-  if (std::exchange(is_padded_, false)) {
-    const std::size_t row_bytes = layout_.cells[0] * cell_bytes();
-    for (Index row = 1; row < Index{layout_.cells[1]} * layout_.cells[2]; ++row) {
-      std::memmove(memory_.data() + row * row_bytes,
-                   memory_.data() + row * layout_.pitch * cell_bytes(), row_bytes);
+  const Layout& layout = domain_->layout();
+  const Box own = domain_->owned();
+  if (!std::exchange(is_packed_, true) && memory_.size() > bytes()) {
+    const std::size_t row_bytes = own.size(0) * cell_bytes();
+    std::byte* to = memory_.data();
+    for (int z = 0; z < own.size(2); ++z) {
+      for (int y = own.low[1]; y < own.high[1]; ++y, to += row_bytes)
+        std::memmove(to, memory_.data() + layout.index({0, y, z}) * cell_bytes(), row_bytes);
     }
   }
   return memory_.data();
@@ -70,12 +74,10 @@ Snapshot Snapshots::values(std::string name, const FieldView& from, Precision pr
   const Body& body = problem_.body();
   return {
       body, std::move(name), type_of(precision), 1, run_goes_on_, [&](const Box& planes, void* to) {
-        for_each(body.device(), planes,
-                 ExportValue{body.view(),
-                             from,
-                             as_liquid_fraction,
-                             {to, precision},
-                             body.layout().index(planes.low)});
+        for_each(
+            body.device(), planes,
+            ExportValue{
+                body.view(), from, as_liquid_fraction, {to, precision}, start_of(body, planes)});
       }};
 }
 
@@ -102,7 +104,7 @@ Snapshot Snapshots::labels(std::string name, const std::function<int(int)>& labe
   return {
       body, std::move(name), VoxelType::uint8, 1, run_goes_on_, [&](const Box& planes, void* to) {
         operation.to = static_cast<std::uint8_t*>(to);
-        operation.first = body.layout().index(planes.low);
+        operation.first = start_of(body, planes);
         for_each(body.device(), planes, operation);
       }};
 }
@@ -114,15 +116,17 @@ Snapshot Snapshots::field(OutputField field) const {
   switch (field) {
     case OutputField::gradient: {
       const GradientField gradient(problem_);
+      const FieldView temperature = state_.temperature_with_halo();
       return {body, name, type_of(precision), 3, run_goes_on_, [&](const Box& planes, void* to) {
-                gradient.write<3>(state_.temperature(), planes, to);
+                gradient.write<3>(temperature, planes, to);
               }};
     }
     case OutputField::flux: {
-      const FaceReader faces{body.view(), problem_.surfaces_at(time_), state_.temperature()};
+      const FaceReader faces{body.view(), problem_.surfaces_at(time_),
+                             state_.temperature_with_halo()};
       return {body, name, type_of(precision), 3, run_goes_on_, [&](const Box& planes, void* to) {
                 for_each(body.device(), planes,
-                         ExportFlux{faces, {to, precision}, body.layout().index(planes.low)});
+                         ExportFlux{faces, {to, precision}, start_of(body, planes)});
               }};
     }
     case OutputField::material:

@@ -7,7 +7,8 @@
 
 namespace fdsolve {
 
-/// A copy of one array for a result file, which stays as it is while the run goes on.
+/// A copy of this rank's share of an array for a result file, which stays as it is while the run
+/// goes on.
 class Snapshot {
  public:
   /// `write(planes, to)` fills device memory that starts at the first of the planes.
@@ -20,10 +21,11 @@ class Snapshot {
   const std::string& name() const { return name_; }
   VoxelType type() const { return type_; }
   int components() const { return components_; }
-  const Cell& cells() const { return layout_.cells; }
-  std::size_t bytes() const { return layout_.box().count() * cell_bytes(); }
+  /// In global positions.
+  const Box& held() const { return domain_->slab(); }
+  std::size_t bytes() const { return held().count() * cell_bytes(); }
 
-  /// The values without padding, x fastest. Any one thread may call it.
+  /// The values without padding or halos, x fastest. Any one thread may call it.
   std::byte* on_host();
 
  private:
@@ -32,9 +34,9 @@ class Snapshot {
   std::string name_;
   VoxelType type_;
   int components_;
-  Layout layout_;
+  const Domain* domain_;
   Buffer<std::byte> memory_;
-  bool is_padded_;
+  bool is_packed_ = false;
 };
 
 /// Takes snapshots of a run's arrays. Voids are not numbers in those of real numbers.

@@ -4,8 +4,8 @@ namespace fdsolve {
 namespace {
 
 Statistics::Spread spread(const Moments& moments, double reference) {
-  if (moments.weight == 0) return {not_a_number, not_a_number, not_a_number};
-  const double mean = std::isfinite(moments.sum) ? moments.mean() : not_a_number;
+  if (moments.weight() == 0) return {not_a_number, not_a_number, not_a_number};
+  const double mean = std::isfinite(moments.sum()) ? moments.mean() : not_a_number;
   return {reference + moments.min, reference + moments.max, reference + mean};
 }
 
@@ -52,7 +52,7 @@ Statistics StatisticsReader::read(double time) const {
   for (const Moments& part : parts) solid.merge(part);
   Statistics statistics{spread(solid, temperature.reference)};
 
-  const std::vector<double> probes = probes_.read(temperature, time);
+  const std::vector<double> probes = probes_.read(state_, time);
   for (std::size_t i = 0; i < probes.size(); ++i) {
     statistics.probes.emplace_back(problem_.spec().output.probes[i].name, probes[i]);
   }
@@ -63,7 +63,7 @@ Statistics StatisticsReader::read(double time) const {
     const auto measured = read_surface(surface, time);
     statistics.boundaries.push_back(
         {surface.boundary().name, surface.area(),
-         problem_.spec().is_physical ? std::optional(measured.heat_flow) : std::nullopt,
+         problem_.spec().is_physical ? std::optional(measured.heat_flow.value()) : std::nullopt,
          spread(measured.surface, 0)});
   }
   if (problem_.has_material(
@@ -85,26 +85,27 @@ Statistics::OfRegion StatisticsReader::read_region(const Regions::Named& region,
   Moments moments;
   if (region.block != nullptr) {
     const Coverage block = problem_.regions().cover(*region.block, Holding::overlap).coverage;
-    moments = reduce(problem_.device(), block.box,
-                     MeasureRegion{problem_.body().view(), block, temperature});
+    moments = reduce_all(problem_.device(), block.box,
+                         MeasureRegion{problem_.body().view(), block, temperature});
   }
   for (int part = 0; part < std::ssize(parts); ++part) {
     if (region.parts.contains(part)) moments.merge(parts[part]);
   }
-  return {region.name, moments.weight, spread(moments, temperature.reference)};
+  return {region.name, moments.weight(), spread(moments, temperature.reference)};
 }
 
 MeasureSurface::Result StatisticsReader::read_surface(const Surface& surface, double time) const {
-  return reduce(
+  return reduce_all(
       problem_.device(), surface.positions(),
       MeasureSurface{problem_.body().view(), surface.during({time, time}), state_.temperature()});
 }
 
 Point StatisticsReader::read_melt_pool(double time) const {
+  problem_.domain().exchange(problem_.device(), state_.current());
   const auto& beams = problem_.beams();
   const MeasureMeltPool measure{problem_.body().view(), state_.current(),
                                 beams.empty() ? std::array{1.0, 0.0} : beams.front().heading(time)};
-  const auto pool = reduce(problem_.device(), problem_.spec().grid.box(), measure);
+  const auto pool = reduce_all(problem_.device(), problem_.domain().owned(), measure);
   Point size{};
   for (int i = 0; i < 3; ++i) size[i] = std::max(pool.extent[i].max - pool.extent[i].min, 0.0);
   return size;

@@ -1,8 +1,9 @@
 # Sourced by the other scripts: installs Debian or Ubuntu packages that are missing.
 
 build_packages=(
-  cmake g++ ninja-build libcli11-dev libfftw3-dev libfmt-dev libhdf5-dev libjs-chart.js libnifti2-dev
-  libtiff-dev libvtk9-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev doctest-dev
+  cmake g++ ninja-build libcli11-dev libfftw3-dev libfmt-dev libhdf5-openmpi-dev libjs-chart.js
+  libnifti2-dev libopenmpi-dev libtiff-dev libvtk9-dev libxxhash-dev libyaml-cpp-dev
+  nlohmann-json3-dev doctest-dev openmpi-bin
 )
 test_packages=(
   dpkg-dev file python3-h5py python3-jsonschema python3-nibabel python3-numpy python3-pytest

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 #include <xxhash.h>
 
+#include "io/checksum.hpp"
+
 namespace fdsolve {
 namespace {
 
@@ -63,7 +65,9 @@ class Digest {
   void add(const Sphere& sphere) { add_all(sphere.centre, sphere.radius); }
   void add(const Cylinder& cylinder) { add_all(cylinder.from, cylinder.to, cylinder.radius); }
   void add(const Mesh& mesh) { add(mesh.vertices); }
-  void add(const Image& image) { add_bytes(image.bytes.data(), image.bytes.size()); }
+  void add(const Image& image) {
+    add(checksum(image.bytes.data(), image.bytes.size(), image.held, image.cells));
+  }
   void add(const Filling& filling) { add_all(filling.is_void, filling.index); }
   void add(const LabelledImage::Label& label) {
     add_all(label.lowest, label.highest, label.filling);

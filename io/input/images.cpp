@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 #include <nifti2_io.h>
 
-#include <cstring>
 #include <map>
+#include <utility>
 
 #include "io/hdf5_file.hpp"
 #include "io/input/text.hpp"
@@ -40,8 +40,20 @@ Image read_nifti(const std::filesystem::path& path) {
   std::vector<Index> shape;
   for (Index axis = file->ndim; axis >= 1; --axis) shape.push_back(file->dim[axis]);
   Image image(cells_of_shape(shape), types.at(file->datatype));
-  if (nifti_image_load(file.get()) != 0) throw std::runtime_error("it is cut short");
-  std::memcpy(image.bytes.data(), file->data, image.bytes.size());
+  std::array<std::int64_t, 7> start{};
+  std::array<std::int64_t, 7> size{1, 1, 1, 1, 1, 1, 1};
+  // As in `cells_of_shape`, axes of length 1 beyond three are dropped from the slow end first.
+  int first = 0;
+  for (Index last = file->ndim; last - first > 3;) file->dim[last] == 1 ? --last : ++first;
+  for (int axis = 0; axis < 3; ++axis) {
+    start.at(first + axis) = image.held.low[axis];
+    size.at(first + axis) = image.held.size(axis);
+  }
+  void* voxels = image.bytes.data();
+  if (!image.held.empty() &&
+      std::cmp_not_equal(nifti_read_subregion_image(file.get(), start.data(), size.data(), &voxels),
+                         image.bytes.size()))
+    throw std::runtime_error("it is cut short");
   if (file->scl_slope == 0 || (file->scl_slope == 1 && file->scl_inter == 0)) return image;
   Image scaled(image.cells, VoxelType::float64);
   image.widen(0, image.count(), scaled.as<double>());

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "io/input/images.hpp"
+#include "solver/parallel/split.hpp"
 
 namespace fdsolve {
 namespace {
@@ -33,7 +34,7 @@ ElementType parse_type(const std::string& text) {
 }
 
 Image read_array(const std::filesystem::path& path, std::uintmax_t offset, const Cell& cells,
-                 const ElementType& element) {
+                 const Box& share, const ElementType& element) {
   const double expected =
       static_cast<double>(bytes_of(element.type)) * cells[0] * cells[1] * cells[2];
   const double found =
@@ -43,19 +44,21 @@ Image read_array(const std::filesystem::path& path, std::uintmax_t offset, const
         fmt::format("it has {:.0f} bytes of data, and {} x {} x {} cells of its type take {:.0f}",
                     found, cells[0], cells[1], cells[2], expected));
   }
-  Image image(cells, element.type);
+  Image image(cells, share, element.type);
   read_voxels(path, offset, image);
   if (element.is_big_endian) image.swap_byte_order();
   return image;
 }
 
+Cell reversed(const Cell& cell) { return {cell[2], cell[1], cell[0]}; }
+
 /// With x and z exchanged.
 Image transposed(const Image& from) {
-  Image to({from.cells[2], from.cells[1], from.cells[0]}, from.type);
+  Image to(reversed(from.cells), from.type);
   with_voxel(from.type, [&]<class Voxel>(Voxel) {
 #pragma omp parallel for
-    for (int y = 0; y < to.cells[1]; ++y) {
-      for (int z = 0; z < to.cells[2]; ++z) {
+    for (int y = to.held.low[1]; y < to.held.high[1]; ++y) {
+      for (int z = to.held.low[2]; z < to.held.high[2]; ++z) {
         for (int x = 0; x < to.cells[0]; ++x)
           to.as<Voxel>()[to.index({x, y, z})] = from.as<Voxel>()[from.index({z, y, x})];
       }
@@ -68,16 +71,29 @@ Image transposed(const Image& from) {
 
 void read_voxels(const std::filesystem::path& path, std::uintmax_t offset, const Image& image) {
   std::ifstream file(path, std::ios::binary);
-  if (!file.seekg(static_cast<std::streamoff>(offset))
-           .read(image.as<char>(), static_cast<std::streamsize>(image.bytes.size()))) {
-    throw std::runtime_error("it is cut short");
+  const Box& held = image.held;
+  const auto size = static_cast<Index>(bytes_of(image.type));
+  // As many rows at once as follow each other in the file.
+  Index run = held.size(0);
+  if (held.size(0) == image.cells[0])
+    run = held.size(1) == image.cells[1] ? held.count() : run * held.size(1);
+  for (Index done = 0; done < held.count(); done += run) {
+    const Index row = done / held.size(0);
+    const Index first =
+        ((held.low[2] + row / held.size(1)) * image.cells[1] + held.low[1] + row % held.size(1)) *
+            image.cells[0] +
+        held.low[0];
+    if (!file.seekg(static_cast<Index>(offset) + first * size)
+             .read(image.as<char>() + done * size, run * size))
+      throw std::runtime_error("it is cut short");
   }
 }
 
 Image read_raw(const ImageRequest& request) {
   if (!request.type) throw std::runtime_error("a raw file needs its `type`, such as uint8");
   if (!request.cells) throw std::runtime_error("a raw file needs `grid.cells`");
-  return read_array(request.path, 0, *request.cells, parse_type(*request.type));
+  return read_array(request.path, 0, *request.cells, Split(*request.cells).slab(),
+                    parse_type(*request.type));
 }
 
 Image read_npy(const std::filesystem::path& path) {
@@ -106,9 +122,11 @@ Image read_npy(const std::filesystem::path& path) {
   }
   const Cell cells = cells_of_shape(shape);
   const std::uintmax_t offset = 8 + length_bytes + length;
+  const Box share = Split(cells).slab();
   if (field(R"('fortran_order':\s*(True|False))") == "False")
-    return read_array(path, offset, cells, element);
-  return transposed(read_array(path, offset, {cells[2], cells[1], cells[0]}, element));
+    return read_array(path, offset, cells, share, element);
+  return transposed(read_array(path, offset, reversed(cells),
+                               {reversed(share.low), reversed(share.high)}, element));
 }
 
 }  // namespace fdsolve

@@ -119,7 +119,7 @@ std::optional<std::uint64_t> TiffFile::plain_offset() const {
   return is_plain ? std::optional(TIFFGetStrileOffset(file_.get(), 0)) : std::nullopt;
 }
 
-void TiffFile::read(int sample, std::byte* plane) const {
+void TiffFile::read(int sample, const Box& share, std::byte* plane) const {
   TIFF* file = file_.get();
   const Format page = format();
   // A strip is a tile as wide as the page.
@@ -132,17 +132,18 @@ void TiffFile::read(int sample, std::byte* plane) const {
   if (width <= 0 || height <= 0 || piece_bytes <= 0 || row_bytes < needed) fail();
   const Buffer<std::uint8_t> piece(Device::cpu, piece_bytes);
   const auto layer = static_cast<std::uint16_t>(page.is_planar ? sample : 0);
-  for (Index y = 0; y < page.height; y += height) {
+  for (Index y = share.low[1] / height * height; y < share.high[1]; y += height) {
     for (Index x = 0; x < page.width; x += width) {
       const Index rows = std::min(height, page.height - y);
       const Index got =
           is_tiled ? TIFFReadTile(file, piece.data(), x, y, 0, layer)
                    : TIFFReadEncodedStrip(file, TIFFComputeStrip(file, y, layer), piece.data(), -1);
       if (got < rows * row_bytes) fail();
-      for (Index row = 0; row < rows; ++row) {
+      for (Index row = std::max<Index>(share.low[1] - y, 0);
+           row < std::min(rows, share.high[1] - y); ++row) {
         unpack_row(piece.data() + row * row_bytes,
                    static_cast<int>(std::min(width, page.width - x)), sample, page,
-                   plane + ((y + row) * page.width + x) * bytes_of(page.type));
+                   plane + ((y + row - share.low[1]) * page.width + x) * bytes_of(page.type));
       }
     }
   }

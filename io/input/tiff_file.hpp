@@ -37,8 +37,8 @@ class TiffFile {
   /// Where the page's pixels start, if they are stored as they are.
   std::optional<std::uint64_t> plain_offset() const;
 
-  /// Writes one sample of every pixel, as `format().type`.
-  void read(int sample, std::byte* plane) const;
+  /// Writes one sample of every pixel in the rows of `share`, as `format().type`.
+  void read(int sample, const Box& share, std::byte* plane) const;
 
  private:
   template <class T>

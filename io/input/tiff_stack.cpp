@@ -85,13 +85,13 @@ Index stated_slices(const std::string& description, const TiffFile::Format& form
   return stated(description, shape);
 }
 
-void read_page(const TiffFile& file, const TiffFile::Format& format, std::byte* plane,
-               std::size_t plane_bytes) {
+void read_page(const TiffFile& file, const TiffFile::Format& format, const Box& share,
+               std::byte* plane, std::size_t plane_bytes) {
   if (file.format() != format) throw std::runtime_error("its slices differ in size or type");
-  file.read(0, plane);
+  file.read(0, share, plane);
   std::vector<std::byte> other(format.samples >= 3 ? plane_bytes : 0);
   for (int sample = 1; format.samples >= 3 && sample < 3; ++sample) {
-    file.read(sample, other.data());
+    file.read(sample, share, other.data());
     if (std::memcmp(other.data(), plane, plane_bytes) != 0)
       throw std::runtime_error("it is in colour; save it as grey values");
   }
@@ -99,19 +99,22 @@ void read_page(const TiffFile& file, const TiffFile::Format& format, std::byte* 
 
 void read_pages(const std::vector<Page>& pages, const TiffFile::Format& format,
                 const Image& image) {
-  const std::size_t plane_bytes = image.bytes.size() / pages.size();
+  const Box& share = image.held;
+  if (share.empty()) return;
+  const std::size_t plane_bytes = image.bytes.size() / share.size(2);
   std::exception_ptr failure;
 #pragma omp parallel if (image.count() > 1 << 20)
   {
     std::optional<TiffFile> file;
     const Page* opened = nullptr;
 #pragma omp for schedule(static)
-    for (std::size_t z = 0; z < pages.size(); ++z) {
+    for (int z = share.low[2]; z < share.high[2]; ++z) {
       try {
         if (!file || opened->file != pages[z].file) file.emplace(pages[z].file);
         opened = &pages[z];
         file->turn_to(pages[z].offset);
-        read_page(*file, format, image.bytes.data() + z * plane_bytes, plane_bytes);
+        read_page(*file, format, share, image.bytes.data() + (z - share.low[2]) * plane_bytes,
+                  plane_bytes);
       } catch (...) {
 #pragma omp critical
         failure = std::current_exception();
@@ -132,8 +135,10 @@ Image read_hidden_stack(const TiffFile& file, const fs::path& path, Index slices
     read_voxels(path, *offset, image);
     if (file.is_byte_swapped()) image.swap_byte_order();
   } else {
-    for (int z = 0; z < slices; ++z)
-      file.read(z, image.bytes.data() + z * image.bytes.size() / slices);
+    const Box& share = image.held;
+    for (int z = share.low[2]; z < share.high[2]; ++z)
+      file.read(z, share,
+                image.bytes.data() + image.index({0, share.low[1], z}) * bytes_of(format.type));
   }
   return image;
 }

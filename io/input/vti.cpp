@@ -2,9 +2,11 @@
 #include <vtkCellData.h>
 #include <vtkDataArray.h>
 #include <vtkImageData.h>
+#include <vtkInformation.h>
 #include <vtkLogger.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkStringOutputWindow.h>
 #include <vtkXMLImageDataReader.h>
 
@@ -45,16 +47,35 @@ Image read_vti(const ImageRequest& request) {
   vtkOutputWindow::SetInstance(messages);
   const vtkNew<vtkXMLImageDataReader> reader;
   reader->SetFileName(request.path.c_str());
-  reader->Update();
-  if (messages->GetOutput().find("ERROR") != std::string::npos)
-    throw std::runtime_error("it is damaged, or not a VTK image");
+  const auto require_no_error = [&] {
+    if (messages->GetOutput().find("ERROR") != std::string::npos)
+      throw std::runtime_error("it is damaged, or not a VTK image");
+  };
+  reader->UpdateInformation();
+  require_no_error();
+  std::array<int, 6> whole{};
+  reader->GetOutputInformation(0)->Get(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(),
+                                       whole.data());
+  // With points from a box's lower corner to its upper one, as far as the file has them.
+  const auto read = [&](const Box& points) -> vtkDataArray& {
+    std::array<int, 6> extent{};
+    for (int side = 0; side < side_count; ++side) {
+      const int axis = axis_of(side);
+      extent[side] = std::min(whole[2 * axis] + (is_upper(side) ? points.high : points.low)[axis],
+                              whole[2 * axis + 1]);
+    }
+    reader->Modified();
+    reader->vtkAlgorithm::UpdateExtent(extent.data());
+    require_no_error();
+    return *choose_array(*reader->GetOutput(), request);
+  };
 
-  vtkImageData& data = *reader->GetOutput();
-  vtkDataArray& array = *choose_array(data, request);
-  const bool is_by_cell = array.GetNumberOfTuples() != data.GetNumberOfPoints();
+  vtkDataArray& array = read({{}, {1, 1, 1}});
+  const int is_by_point =
+      array.GetNumberOfTuples() == reader->GetOutput()->GetNumberOfPoints() ? 1 : 0;
   std::vector<Index> shape;
   for (int axis = 2; axis >= 0; --axis)
-    shape.push_back(std::max(data.GetDimensions()[axis] - (is_by_cell ? 1 : 0), 1));
+    shape.push_back(std::max<Index>(Index{whole[2 * axis + 1]} - whole[2 * axis] + is_by_point, 1));
   const bool is_real = array.GetDataType() == VTK_FLOAT || array.GetDataType() == VTK_DOUBLE;
   const auto type = find_voxel_type(is_real                      ? 'f'
                                     : array.GetDataTypeMin() < 0 ? 'i'
@@ -63,9 +84,13 @@ Image read_vti(const ImageRequest& request) {
   if (!type || array.GetNumberOfComponents() != 1)
     throw std::runtime_error("its array is not one plain number a cell");
   Image image(cells_of_shape(shape), *type);
-  if (array.GetNumberOfTuples() != image.count())
+  if (image.held.empty()) return image;
+  Box points = image.held;
+  for (int& end : points.high) end -= is_by_point;
+  vtkDataArray& share = read(points);
+  if (share.GetNumberOfTuples() != image.count())
     throw std::runtime_error("its array does not fill its extent");
-  std::memcpy(image.bytes.data(), array.GetVoidPointer(0), image.bytes.size());
+  std::memcpy(image.bytes.data(), share.GetVoidPointer(0), image.bytes.size());
   return image;
 }
 

@@ -106,7 +106,8 @@ void AnalysisSeries::record() {
 
 void AnalysisSeries::record_slices() {
   const Slices& slices = analyses_.slices;
-  const Slices::Picture picture = slices.take(simulation_.state().temperature());
+  const FieldView field = simulation_.state().temperature();
+  const std::vector<float> values = slices.values(field);
   if (!std::exchange(has_layout_, true)) {
     const Case& spec = simulation_.problem().spec();
     std::vector<std::string> names{"void"};
@@ -115,12 +116,12 @@ void AnalysisSeries::record_slices() {
                                 {"through", slices.through()},
                                 {"edges", slices.edges()},
                                 {"material_names", names},
-                                {"materials", picture.materials}};
+                                {"materials", slices.materials(field)}};
     directory_.replace_text("slices/layout.json", layout.dump());
   }
-  directory_.replace_text(step_name("slices", simulation_.clock().step, ".f32"),
-                          {reinterpret_cast<const char*>(picture.values.data()),
-                           picture.values.size() * sizeof(float)});
+  directory_.replace_text(
+      step_name("slices", simulation_.clock().step, ".f32"),
+      {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)});
 }
 
 }  // namespace fdsolve

@@ -31,6 +31,8 @@ class BackgroundWriter {
     }
   }
 
+  std::size_t left() const { return pending_.size(); }
+
  private:
   std::deque<std::shared_future<void>> pending_;
 };

@@ -2,11 +2,12 @@
 
 #include "io/output/analysis_series.hpp"
 #include "io/output/background_writer.hpp"
+#include "io/output/vtk_frame.hpp"
 
 namespace fdsolve {
 
 /// Writes a run's series and checkpoints. Large files are written while the run goes on, and at
-/// most two wait in memory.
+/// most two wait in memory. Only a checkpoint that several ranks share holds the run up.
 class Recorder {
  public:
   Recorder(Simulation& simulation, Analyses& analyses, ResultDirectory& directory);
@@ -21,7 +22,7 @@ class Recorder {
   void save_checkpoint(bool run_goes_on);
 
   /// Waits for all files.
-  void flush() { writer_.wait_until_left(0); }
+  void flush();
 
   /// The newest first.
   static std::vector<std::string> checkpoints_in(const ResultDirectory& directory);
@@ -29,6 +30,8 @@ class Recorder {
  private:
   void record_sample();
   void record_output();
+  void write_pieces(VtkFrame frame);
+  void list_finished_frames();
 
   Simulation& simulation_;
   const Analyses& analyses_;
@@ -36,6 +39,14 @@ class Recorder {
   CsvSeries history_;
   AnalysisSeries analysis_series_;
   PvdSeries fields_;
+
+  /// A frame that the ranks are writing in pieces.
+  struct Unlisted {
+    double time;
+    std::string name;
+    std::string index;
+  };
+  std::deque<Unlisted> unlisted_;
   BackgroundWriter writer_;
 };
 

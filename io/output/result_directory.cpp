@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "solver/model/input_error.hpp"
+#include "solver/parallel/ranks.hpp"
 
 namespace fdsolve {
 namespace {
@@ -16,7 +17,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* list_name = ".fdsolve-files";
-constexpr const char* unfinished = ".unfinished";
+
+/// One name for all files of a kind, so that a killed run leaves few behind.
+std::string draft_of(const fs::path& file) {
+  return ".unfinished-" + file.extension().string().substr(1);
+}
 
 std::string system_cause() { return std::generic_category().message(errno); }
 
@@ -52,6 +57,11 @@ void naming_file(const fs::path& path, const Work& work) {
 
 ResultDirectory::ResultDirectory(fs::path path, const std::vector<fs::path>& inputs)
     : path_(std::move(path)) {
+  if (ranks::is_first()) take_over(inputs);
+  ranks::wait_for_all();
+}
+
+void ResultDirectory::take_over(const std::vector<fs::path>& inputs) {
   const Origin origin{path_.string()};
   std::error_code error;
   fs::create_directories(path_, error);
@@ -85,7 +95,7 @@ std::vector<std::string> ResultDirectory::files(const std::string& prefix) const
 void ResultDirectory::require_writable(const std::string& name) const {
   const std::scoped_lock lock(mutex_);
   const fs::path file = path_ / name;
-  if (!fs::exists(fs::symlink_status(file))) return;
+  if (!ranks::is_first() || !fs::exists(fs::symlink_status(file))) return;
   const Origin origin{file.string()};
   if (inputs_.contains(fs::weakly_canonical(file)))
     origin.refuse("the case reads this file; choose another output directory");
@@ -116,9 +126,9 @@ void ResultDirectory::synchronize_files() {
 
 void ResultDirectory::replace(const std::string& name,
                               const std::function<void(const fs::path&)>& write, bool is_durable) {
+  if (!ranks::is_first()) return;
   const fs::path file = path_ / name;
-  // One name for all files of a kind, so that a killed run leaves few behind.
-  const std::string draft = fmt::format("{}-{}", unfinished, file.extension().string().substr(1));
+  const std::string draft = draft_of(file);
   naming_file(file, [&] {
     claim(draft);
     claim(name);
@@ -136,11 +146,45 @@ void ResultDirectory::replace(const std::string& name,
   });
 }
 
+void ResultDirectory::replace_together(const std::string& name,
+                                       const std::function<void(const fs::path&)>& write) {
+  const auto take_part = [&](const fs::path& draft) {
+    ranks::wait_for_all();
+    write(draft);
+    if (!ranks::is_first()) {
+      synchronize_path(draft);
+      synchronize_files();
+    }
+    ranks::wait_for_all();
+  };
+  if (ranks::is_first()) return replace(name, take_part, true);
+  naming_file(path_ / name, [&] { take_part(path_ / draft_of(name)); });
+}
+
+void ResultDirectory::reserve_together(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (!ranks::is_first()) break;
+    naming_file(path_ / name, [&] {
+      claim(name);
+      fs::create_directories((path_ / name).parent_path());
+    });
+  }
+  ranks::wait_for_all();
+}
+
+void ResultDirectory::write_reserved(const std::string& name,
+                                     const std::function<void(const fs::path&)>& write) {
+  naming_file(path_ / name, [&] { write(path_ / name); });
+  const std::scoped_lock lock(mutex_);
+  unsynchronized_.insert(name);
+}
+
 void ResultDirectory::replace_text(const std::string& name, const std::string& text) {
   replace(name, [&](const fs::path& draft) { write_text(draft, text, std::ios::trunc); });
 }
 
 void ResultDirectory::append(const std::string& name, const std::string& text) {
+  if (!ranks::is_first()) return;
   naming_file(path_ / name, [&] {
     claim(name);
     write_text(path_ / name, text, std::ios::app);
@@ -148,6 +192,7 @@ void ResultDirectory::append(const std::string& name, const std::string& text) {
 }
 
 void ResultDirectory::remove(const std::string& name) {
+  if (!ranks::is_first()) return;
   const std::scoped_lock lock(mutex_);
   require_writable(name);
   fs::remove(path_ / name);

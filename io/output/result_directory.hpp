@@ -10,9 +10,13 @@ namespace fdsolve {
 
 /// A run's directory, locked while this lives. It keeps a list of the files that fdsolve wrote,
 /// and changes no other. Names are relative to it. Any thread may use it.
+///
+/// The first rank keeps it. On the others it seems empty, and changes nothing but through the calls
+/// that say "together".
 class ResultDirectory {
  public:
-  /// Makes the directory if need be. `inputs` are files that must not be touched in any case.
+  /// All ranks together. Makes the directory if need be. `inputs` are files that must not be
+  /// touched in any case.
   ResultDirectory(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs);
   ResultDirectory(const ResultDirectory&) = delete;
   ResultDirectory& operator=(const ResultDirectory&) = delete;
@@ -31,6 +35,15 @@ class ResultDirectory {
   void replace(const std::string& name,
                const std::function<void(const std::filesystem::path&)>& write,
                bool is_durable = false);
+  /// The same for a durable file that all ranks `write` together.
+  void replace_together(const std::string& name,
+                        const std::function<void(const std::filesystem::path&)>& write);
+
+  /// All ranks together. Each may then write some of these files with `write_reserved`.
+  void reserve_together(const std::vector<std::string>& names);
+  void write_reserved(const std::string& name,
+                      const std::function<void(const std::filesystem::path&)>& write);
+
   void replace_text(const std::string& name, const std::string& text);
   void append(const std::string& name, const std::string& text);
   void remove(const std::string& name);
@@ -39,6 +52,7 @@ class ResultDirectory {
   std::string read(const std::string& name) const;
 
  private:
+  void take_over(const std::vector<std::filesystem::path>& inputs);
   void claim(const std::string& name);
   void synchronize_files();
 

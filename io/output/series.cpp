@@ -10,6 +10,9 @@ namespace {
 
 constexpr const char* pvd_name = "fields.pvd";
 
+/// The same for a file of fields and for its pieces.
+std::string frame_of(const std::string& file) { return file.substr(0, file.find('.')); }
+
 std::string csv_cell(const std::string& text) {
   if (text.find_first_of(",\"") == std::string::npos && trimmed(text) == text) return text;
   return '"' + replaced(text, "\"", "\"\"") + '"';
@@ -78,11 +81,11 @@ void PvdSeries::cut(const KeptTimes& kept) {
         !kept.contains(parse_number(parts.str(1)).value_or(kept.last + 1)))
       continue;
     lines_ += line + '\n';
-    listed.insert(parts[2]);
+    listed.insert(frame_of(parts[2]));
   }
   if (!directory_.files(pvd_name).empty()) write();
   for (const std::string& file : directory_.files("fields/")) {
-    if (!listed.contains(file)) directory_.remove(file);
+    if (!listed.contains(frame_of(file))) directory_.remove(file);
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "solver/parallel/launch.hpp"
+
 namespace fdsolve {
 namespace {
 
@@ -33,7 +35,7 @@ std::string Summary::json(const Simulation& simulation) const {
             {"kernel", kernel_name(simulation)},
             {"method", method_name(simulation)},
             {"precision", precision_names.at(static_cast<int>(spec.compute.precision))},
-            {"ranks", 1},
+            {"ranks", ranks::launched()},
             {"cells", spec.grid.cells()},
             {"time", simulation.clock().time},
             {"steps", simulation.clock().step},
@@ -84,7 +86,7 @@ std::string Summary::json(const Simulation& simulation) const {
                      {"output", seconds.output},
                      {"total", seconds.total}};
   root["cell_updates_per_second"] = updates_per_second;
-  root["peak_memory_bytes"] = peak_bytes(device);
+  root["peak_memory_bytes"] = ranks::merged(peak_bytes(device), ranks::keep_most);
   return root.dump(2) + '\n';
 }
 

@@ -1,5 +1,6 @@
 #include "io/output/vtk_frame.hpp"
 
+#include <fmt/ranges.h>
 #include <vtkCellData.h>
 #include <vtkDoubleArray.h>
 #include <vtkErrorCode.h>
@@ -9,6 +10,9 @@
 #include <vtkStringArray.h>
 #include <vtkXMLImageDataWriter.h>
 #include <vtkXMLRectilinearGridWriter.h>
+#include <vtkXMLUtilities.h>
+
+#include <sstream>
 
 namespace fdsolve {
 namespace {
@@ -25,26 +29,38 @@ vtkSmartPointer<vtkDataArray> borrow(Snapshot& snapshot) {
   return array;
 }
 
-vtkSmartPointer<vtkDataSet> mesh_of(const Grid& grid) {
+std::array<int, 6> extent_of(const Box& box) {
+  return {box.low[0], box.high[0], box.low[1], box.high[1], box.low[2], box.high[2]};
+}
+
+std::string as_attribute(const std::string& text) {
+  std::ostringstream escaped;
+  vtkXMLUtilities::EncodeString(text.c_str(), VTK_ENCODING_UTF_8, escaped, VTK_ENCODING_UTF_8, 1);
+  return escaped.str();
+}
+
+vtkSmartPointer<vtkDataSet> mesh_of(const Grid& grid, const Box& held) {
+  std::array extent = extent_of(held);
   const auto& [x, y, z] = grid.axes;
   if (grid.is_uniform()) {
     const auto image = vtkSmartPointer<vtkImageData>::New();
-    image->SetDimensions(x.cells() + 1, y.cells() + 1, z.cells() + 1);
+    image->SetExtent(extent.data());
     image->SetOrigin(x.edges()[0], y.edges()[0], z.edges()[0]);
     image->SetSpacing(x.widths()[0], y.widths()[0], z.widths()[0]);
     return image;
   }
-  const auto coordinates = [](const Axis& line, const char* name) {
+  const auto coordinates = [&](int axis, const char* name) {
     auto array = vtkSmartPointer<vtkDoubleArray>::New();
     array->SetName(name);  // Or VTK names it by its address, and equal runs give unequal files.
-    for (const double edge : line.edges()) array->InsertNextValue(edge);
+    for (int edge = held.low[axis]; edge <= held.high[axis]; ++edge)
+      array->InsertNextValue(grid.axes[axis].edges()[edge]);
     return array;
   };
   const auto stretched = vtkSmartPointer<vtkRectilinearGrid>::New();
-  stretched->SetDimensions(x.cells() + 1, y.cells() + 1, z.cells() + 1);
-  stretched->SetXCoordinates(coordinates(x, "x"));
-  stretched->SetYCoordinates(coordinates(y, "y"));
-  stretched->SetZCoordinates(coordinates(z, "z"));
+  stretched->SetExtent(extent.data());
+  stretched->SetXCoordinates(coordinates(0, "x"));
+  stretched->SetYCoordinates(coordinates(1, "y"));
+  stretched->SetZCoordinates(coordinates(2, "z"));
   return stretched;
 }
 
@@ -62,8 +78,44 @@ VtkFrame::VtkFrame(Simulation& simulation, bool run_goes_on) : spec_(&simulation
   }
 }
 
+// VTK's own writer of these needs all the pieces' data, or its MPI modules.
+std::string VtkFrame::index_of(const std::vector<std::string>& pieces) const {
+  const Grid& grid = spec_->grid;
+  const auto& [x, y, z] = grid.axes;
+  const char* type = grid.is_uniform() ? "PImageData" : "PRectilinearGrid";
+  std::string text = fmt::format(
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"{0}\" version=\"1.0\">\n  <{0} WholeExtent=\"{1}\" "
+      "GhostLevel=\"0\"",
+      type, fmt::join(extent_of(grid.box()), " "));
+  if (grid.is_uniform()) {
+    text += fmt::format(R"( Origin="{} {} {}" Spacing="{} {} {}")", x.edges()[0], y.edges()[0],
+                        z.edges()[0], x.widths()[0], y.widths()[0], z.widths()[0]);
+  }
+  text += fmt::format(">\n    <PCellData Scalars=\"{}\">\n", as_attribute(spec_->field_name));
+  const auto declare = [&](VoxelType values, const std::string& name, int components) {
+    text += fmt::format("      <PDataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n",
+                        values == VoxelType::float64   ? "Float64"
+                        : values == VoxelType::float32 ? "Float32"
+                                                       : "UInt8",
+                        as_attribute(name), components);
+  };
+  for (const Snapshot& array : arrays_) declare(array.type(), array.name(), array.components());
+  text += "    </PCellData>\n";
+  if (!grid.is_uniform()) {
+    text += "    <PCoordinates>\n";
+    for (const char* axis : {"x", "y", "z"}) declare(VoxelType::float64, axis, 1);
+    text += "    </PCoordinates>\n";
+  }
+  for (int rank = 0; rank < std::ssize(pieces); ++rank) {
+    text += fmt::format("    <Piece Extent=\"{}\" Source=\"{}\"/>\n",
+                        fmt::join(extent_of(Split(grid.cells()).slab(rank)), " "),
+                        std::filesystem::path(pieces[rank]).filename().string());
+  }
+  return text + fmt::format("  </{}>\n</VTKFile>\n", type);
+}
+
 void VtkFrame::write(const std::filesystem::path& path) {
-  const vtkSmartPointer<vtkDataSet> mesh = mesh_of(spec_->grid);
+  const vtkSmartPointer<vtkDataSet> mesh = mesh_of(spec_->grid, arrays_.front().held());
   for (Snapshot& array : arrays_) mesh->GetCellData()->AddArray(borrow(array));
   mesh->GetCellData()->SetActiveScalars(spec_->field_name.c_str());
   if (spec_->output.fields.contains(OutputField::material)) {

@@ -15,7 +15,11 @@ class VtkFrame {
   /// ".vti", or ".vtr" for a stretched grid.
   const char* ending() const { return spec_->grid.is_uniform() ? ".vti" : ".vtr"; }
 
+  /// This rank's cells.
   void write(const std::filesystem::path& path);
+
+  /// The text of a .pvti or .pvtr file that joins the ranks' `pieces`, which lie beside it.
+  std::string index_of(const std::vector<std::string>& pieces) const;
 
  private:
   const Case* spec_;

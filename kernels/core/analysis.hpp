@@ -32,6 +32,7 @@ void write_gradient(Device device, const Gradient<Real>& gradient, int first_pla
 /// `totals` has two slots more than there are bins.
 template <class Real>
 void add_to_histogram(Device device, const HistogramJob<Real>& job, BinTotal* totals) {
+  if (job.region.box.empty()) return;
   FD_DISPATCH(device, add_to_histogram(job, totals));
 }
 

@@ -73,6 +73,21 @@ struct Box {
     return common;
   }
 
+  FD_INLINE Box shifted(int axis, int by) const {
+    Box moved = *this;
+    moved.low[axis] += by;
+    moved.high[axis] += by;
+    return moved;
+  }
+
+  /// The same box with other ends along one axis.
+  Box between(int axis, int first, int end) const {
+    Box slab = *this;
+    slab.low[axis] = first;
+    slab.high[axis] = end;
+    return slab;
+  }
+
   /// The smallest box that holds both.
   FD_INLINE Box hull(const Box& other) const {
     if (empty()) return other;

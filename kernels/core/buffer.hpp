@@ -31,7 +31,7 @@ class Buffer {
   }
 
   void zero() const {
-    if (memory_) zero_bytes(device(), data(), size() * sizeof(T));
+    if (memory_) set_bytes(device(), data(), 0, size() * sizeof(T));
   }
 
   std::vector<T> download() const {

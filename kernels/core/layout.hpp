@@ -41,6 +41,12 @@ struct Layout {
     return position < 0 ? before_first : inside;
   }
 
+  /// On how many sides along an axis the pieces of a box have other cells beside them, at most.
+  int open_sides(const Box& part, int axis, int pieces) const {
+    const int cuts = (part.low[axis] > 0 ? 1 : 0) + (part.high[axis] < cells[axis] ? 1 : 0);
+    return periodic[axis] ? 2 : std::min(pieces - 1 + cuts, 2);
+  }
+
   FD_INLINE bool outside(int axis, int position) const {
     return !periodic[axis] && (position < 0 || position >= cells[axis]);
   }

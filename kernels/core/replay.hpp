@@ -16,8 +16,9 @@ std::function<void()> record(const std::function<void()>& work);
 /// A GPU starts such a recording far faster than the host can make the launches.
 class Replay {
  public:
-  Replay(Device device, std::function<void()> work)
-      : is_recorded_(device == Device::cpu), work_(std::move(work)) {}
+  /// Unless it `can_record`, this only calls `work`.
+  Replay(bool can_record, std::function<void()> work)
+      : is_recorded_(!can_record), work_(std::move(work)) {}
 
   void operator()() {
     work_();

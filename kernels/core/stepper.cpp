@@ -15,19 +15,20 @@ std::string why_unfit(Device device, Kernel kernel, const Layout& layout) {
 
 template <class Rule>
 std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout,
-                                            int kind_count) {
+                                            const Box& box, int kind_count) {
   if constexpr (is_general<Rule>) {
     if constexpr (with_cuda) {
-      if (kernel == Kernel::texture) return cuda::make_texture_stepper<Rule>(layout);
+      if (kernel == Kernel::texture) return cuda::make_texture_stepper<Rule>(layout, box);
     }
-    FD_DISPATCH(device, make_tiled_stepper<Rule>(layout));
+    FD_DISPATCH(device, make_tiled_stepper<Rule>(layout, box));
   } else {
-    FD_DISPATCH(device, make_stepper<Rule>(kernel, layout, kind_count));
+    FD_DISPATCH(device, make_stepper<Rule>(kernel, layout, box, kind_count));
   }
 }
 
-#define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_stepper(Device, Kernel, const Layout&, int);
+#define FD_INSTANTIATE(Rule)                                                                      \
+  template std::unique_ptr<Stepper<Rule>> make_stepper(Device, Kernel, const Layout&, const Box&, \
+                                                       int);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 FD_GENERAL_RULES(FD_INSTANTIATE)
 

@@ -10,7 +10,8 @@ namespace fdsolve {
 
 enum class Kernel : std::uint8_t { automatic, tiled, texture, fused };
 
-/// A way to traverse the grid with a step rule. All of them give the same bits.
+/// A way to traverse a box of whole rows with a step rule. All of them give the same bits. A pass
+/// reads as many cells beyond the box as it takes steps, and stores and tallies none of those.
 template <class Rule>
 class Stepper {
  public:
@@ -26,7 +27,10 @@ class Stepper {
   /// How many of the `remaining` steps the next pass should take.
   virtual int depth(Index remaining) const = 0;
 
-  /// Takes `steps` steps, a number that `depth` gave, in one pass. The heat that enters the cells
+  /// Whether a pass can take so many. It can take one, and any number that `depth` gives.
+  virtual bool can_take(int steps) const = 0;
+
+  /// Takes `steps` steps in one pass. The heat that enters the cells
   /// is added to `inflow`, in the rule's own unit.
   virtual void pass(const Rule& rule, int steps, const Real* from, Real* to, Tally& inflow) = 0;
 };
@@ -37,6 +41,6 @@ std::string why_unfit(Device device, Kernel kernel, const Layout& layout);
 /// The general rule is not fused: it gets the tiled kernel in that one's place.
 template <class Rule>
 std::unique_ptr<Stepper<Rule>> make_stepper(Device device, Kernel kernel, const Layout& layout,
-                                            int kind_count);
+                                            const Box& box, int kind_count);
 
 }  // namespace fdsolve

@@ -47,11 +47,7 @@ void add_to_histogram(const HistogramJob<Real>& job, BinTotal* totals) {
     });
   });
   for (const std::vector<BinTotal>& bins : by_thread) {
-    for (std::size_t slot = 0; slot < bins.size(); ++slot) {
-      totals[slot].count += bins[slot].count;
-      totals[slot].low += bins[slot].low & 0xffffffffU;
-      totals[slot].high += bins[slot].high + (bins[slot].low >> 32);
-    }
+    for (std::size_t slot = 0; slot < bins.size(); ++slot) totals[slot].merge(bins[slot]);
   }
 }
 

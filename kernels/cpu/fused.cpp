@@ -16,13 +16,13 @@ class FusedStepper final : public Stepper<Rule> {
   using Sweep = std::conditional_t<Rule::reads_kinds, CompositeSweep<Real>, UniformSweep<Real>>;
 
  public:
-  FusedStepper(Kernel kernel, const Layout& layout)
+  FusedStepper(Kernel kernel, const Layout& layout, const Box& box)
       : kernel_(kernel == Kernel::tiled ? kernel : Kernel::fused),
         layout_(layout),
         scratch_(omp_get_max_threads()) {
     const int deepest = kernel == Kernel::tiled ? 1 : Sweep::deepest;
     for (int depth = 1; depth <= deepest; ++depth) {
-      tilings_[depth] = plan_tiles(layout, depth, Sweep::planes(depth) * sizeof(Real));
+      tilings_[depth] = plan_tiles(layout, box, depth, Sweep::planes(depth) * sizeof(Real));
       if (tilings_[depth].cost < tilings_[depth_].cost) depth_ = depth;
     }
   }
@@ -32,6 +32,8 @@ class FusedStepper final : public Stepper<Rule> {
   int depth(Index remaining) const override {
     return static_cast<int>(divide_up(remaining, divide_up<Index>(remaining, depth_)));
   }
+
+  bool can_take(int steps) const override { return !tilings_[steps].tiles.empty(); }
 
   void pass(const Rule& rule, int steps, const Real* from, Real* to, Tally& inflow) override {
     share_tiles(tilings_[steps].tiles, inflow, [&](const Box& tile, int thread) {
@@ -86,13 +88,13 @@ class FusedStepper final : public Stepper<Rule> {
 }  // namespace
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout,
+std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout, const Box& box,
                                             int /*kind_count*/) {
-  return std::make_unique<FusedStepper<Rule>>(kernel, layout);
+  return std::make_unique<FusedStepper<Rule>>(kernel, layout, box);
 }
 
 #define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_stepper(Kernel, const Layout&, int);
+  template std::unique_ptr<Stepper<Rule>> make_stepper(Kernel, const Layout&, const Box&, int);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 
 }  // namespace fdsolve::cpu

@@ -113,11 +113,12 @@ class GeneralSweep {
 template <class Rule, class Real = typename Rule::Real>
 class GeneralStepper final : public Stepper<Rule> {
  public:
-  explicit GeneralStepper(const Layout& layout)
-      : layout_(layout), tiles_(plan_tiles(layout, 1, 4 * sizeof(Real)).tiles) {}
+  GeneralStepper(const Layout& layout, const Box& box)
+      : layout_(layout), tiles_(plan_tiles(layout, box, 1, 4 * sizeof(Real)).tiles) {}
 
   Kernel kernel() const override { return Kernel::tiled; }
   int depth(Index /*remaining*/) const override { return 1; }
+  bool can_take(int steps) const override { return steps == 1; }
 
   void pass(const Rule& rule, int /*steps*/, const Real* from, Real* to, Tally& inflow) override {
     share_tiles(tiles_, inflow, [&](const Box& tile, int /*thread*/) {
@@ -136,12 +137,12 @@ class GeneralStepper final : public Stepper<Rule> {
 }  // namespace
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout& layout) {
-  return std::make_unique<GeneralStepper<Rule>>(layout);
+std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout& layout, const Box& box) {
+  return std::make_unique<GeneralStepper<Rule>>(layout, box);
 }
 
 #define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout&);
+  template std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout&, const Box&);
 FD_GENERAL_RULES(FD_INSTANTIATE)
 
 }  // namespace fdsolve::cpu

@@ -21,19 +21,28 @@ std::string describe() {
          names.at(static_cast<int>(best_isa()));
 }
 
-std::size_t free_bytes() {
-  std::size_t available = std::numeric_limits<std::size_t>::max();
+namespace {
+
+/// A line of /proc/meminfo, within this process's limits.
+std::size_t memory_figure(const std::string& name) {
+  std::size_t bytes = std::numeric_limits<std::size_t>::max();
   std::ifstream memory("/proc/meminfo");
   for (std::string word; memory >> word;) {
-    if (word == "MemAvailable:" && memory >> available) available *= 1024;
+    if (word == name && memory >> bytes) bytes *= 1024;
   }
   // A container's limit, where there is one.
   std::size_t limit = 0;
-  if (std::ifstream("/sys/fs/cgroup/memory.max") >> limit) available = std::min(available, limit);
+  if (std::ifstream("/sys/fs/cgroup/memory.max") >> limit) bytes = std::min(bytes, limit);
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
-  return std::min<std::size_t>(available, address_space.rlim_cur);
+  return std::min<std::size_t>(bytes, address_space.rlim_cur);
 }
+
+}  // namespace
+
+std::string memory_name() { return "host"; }
+std::size_t free_bytes() { return memory_figure("MemAvailable:"); }
+std::size_t total_bytes() { return memory_figure("MemTotal:"); }
 
 std::size_t peak_bytes() {
   rusage usage{};
@@ -54,7 +63,7 @@ void* allocate(std::size_t bytes) {
 
 void release(void* memory, std::size_t bytes) { munmap(memory, bytes); }
 
-void zero_bytes(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }
+void set_bytes(void* memory, int value, std::size_t bytes) { std::memset(memory, value, bytes); }
 
 void copy_bytes(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
 

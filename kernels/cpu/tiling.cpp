@@ -26,12 +26,11 @@ std::vector<int> piece_counts(int cells) {
 }
 
 /// The longest of `pieces` pieces of an axis with its halos.
-double span(const Layout& layout, int axis, int pieces, double halo) {
-  const int sides = layout.periodic[axis] ? 2 : std::min(pieces - 1, 2);
-  return divide_up(layout.cells[axis], pieces) + sides * halo;
+double span(const Layout& layout, const Box& box, int axis, int pieces, double halo) {
+  return divide_up(box.size(axis), pieces) + layout.open_sides(box, axis, pieces) * halo;
 }
 
-std::vector<Box> cut(const Layout& layout, const Cell& pieces) {
+std::vector<Box> cut(const Box& box, const Cell& pieces) {
   std::vector<Box> tiles;
   Cell piece{};
   for (piece[2] = 0; piece[2] < pieces[2]; ++piece[2]) {
@@ -39,9 +38,10 @@ std::vector<Box> cut(const Layout& layout, const Cell& pieces) {
       for (piece[0] = 0; piece[0] < pieces[0]; ++piece[0]) {
         Box& tile = tiles.emplace_back();
         for (int axis = 0; axis < 3; ++axis) {
-          const Index cells = layout.cells[axis];
-          tile.low[axis] = static_cast<int>(cells * piece[axis] / pieces[axis]);
-          tile.high[axis] = static_cast<int>(cells * (piece[axis] + 1) / pieces[axis]);
+          const Index cells = box.size(axis);
+          tile.low[axis] = box.low[axis] + static_cast<int>(cells * piece[axis] / pieces[axis]);
+          tile.high[axis] =
+              box.low[axis] + static_cast<int>(cells * (piece[axis] + 1) / pieces[axis]);
         }
       }
     }
@@ -51,23 +51,23 @@ std::vector<Box> cut(const Layout& layout, const Cell& pieces) {
 
 }  // namespace
 
-Tiling plan_tiles(const Layout& layout, int depth, std::size_t cell_bytes) {
+Tiling plan_tiles(const Layout& layout, const Box& box, int depth, std::size_t cell_bytes) {
   const double cache = scratch_bytes();
   const double largest_plane = cache / static_cast<double>(cell_bytes);
   const int threads = omp_get_max_threads();
   Cell best{1, 1, 1};
   double least = infinity;
-  for (const int along_x : piece_counts(layout.cells[0])) {
-    const double width = span(layout, 0, along_x, depth) + 2;
-    for (const int along_y : piece_counts(layout.cells[1])) {
-      const double rows = span(layout, 1, along_y, depth);
+  for (const int along_x : piece_counts(box.size(0))) {
+    const double width = span(layout, box, 0, along_x, depth) + 2;
+    for (const int along_y : piece_counts(box.size(1))) {
+      const double rows = span(layout, box, 1, along_y, depth);
       if (width * (rows + 2) > largest_plane) continue;
-      for (const int along_z : piece_counts(std::min(layout.cells[2], 4 * threads))) {
+      for (const int along_z : piece_counts(std::min(box.size(2), 4 * threads))) {
         const double shrunk = (depth - 1) / 2.0;
-        const double updates =
-            depth * width * span(layout, 1, along_y, shrunk) * span(layout, 2, along_z, shrunk);
+        const double updates = depth * width * span(layout, box, 1, along_y, shrunk) *
+                               span(layout, box, 2, along_z, shrunk);
         const double traffic =
-            (width * memory_cost + row_cost) * rows * span(layout, 2, along_z, depth);
+            (width * memory_cost + row_cost) * rows * span(layout, box, 2, along_z, depth);
         const double tiles = 1.0 * along_x * along_y * along_z;
         const double cost =
             std::ceil(tiles / threads) * (updates + traffic) + (tiles > 1 ? thread_start_cost : 0);
@@ -77,7 +77,7 @@ Tiling plan_tiles(const Layout& layout, int depth, std::size_t cell_bytes) {
       }
     }
   }
-  return {cut(layout, best), least / depth};
+  return {cut(box, best), least / depth};
 }
 
 }  // namespace fdsolve::cpu

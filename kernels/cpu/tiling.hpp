@@ -16,7 +16,7 @@ struct Tiling {
 };
 
 /// `cell_bytes` is the scratch memory that one cell of a window's plane takes over all planes.
-Tiling plan_tiles(const Layout& layout, int depth, std::size_t cell_bytes);
+Tiling plan_tiles(const Layout& layout, const Box& box, int depth, std::size_t cell_bytes);
 
 /// Runs `inflow = work(tile, thread)` for every tile, and tallies the results in order.
 template <class Work>

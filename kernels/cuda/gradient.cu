@@ -35,7 +35,7 @@ __global__ void __launch_bounds__(tile_threads, 2)
     gradient_kernel(const __grid_constant__ TilePlan plan,
                     const __grid_constant__ Gradient<Real> gradient, Real* to) {
   constexpr int width = pack_width<Real>;
-  const Index first_index = plan.first_plane * plan.plane_size;
+  const Index first_index = plan.box.low[2] * plan.plane_size;
   const SiteTile<Real, HasVoids, Lanes> tile(plan, gradient.field, gradient.kinds);
   tile.visit_sites([&](int /*plane*/, const auto& sites) {
     const auto results = gradient.template results<Components>(sites, HasVoids);
@@ -61,7 +61,8 @@ auto choose_kernel(bool has_voids) {
 
 template <int Components, class Real>
 void write_gradient(const Gradient<Real>& gradient, int first_plane, int end_plane, Real* to) {
-  const TilePlan plan(gradient.layout, pack_width<Real>, first_plane, end_plane);
+  const TilePlan plan(gradient.layout, gradient.layout.box().between(2, first_plane, end_plane),
+                      pack_width<Real>);
   const bool has_voids = gradient.kinds != nullptr;
   launch(plan.is_wide ? choose_kernel<Components, wide_lanes, Real>(has_voids)
                       : choose_kernel<Components, narrow_lanes, Real>(has_voids),

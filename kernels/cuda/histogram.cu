@@ -91,7 +91,7 @@ class BlockBins {
   unsigned held_count_ = 0;
 };
 
-/// Reads the arrays as one run of vectors, padding included.
+/// Reads the region's planes as one run of vectors, padding included.
 template <class Real, bool Merges, bool HasOwnKeys>
 __global__ void __launch_bounds__(block_threads)
     plain_histogram(const __grid_constant__ HistogramJob<Real> job, int copies, BinTotal* totals) {
@@ -105,10 +105,11 @@ __global__ void __launch_bounds__(block_threads)
 
   const Layout& layout = job.body.grid.layout;
   const Kind* kinds = job.body.cells.kinds;
-  const Index size = layout.size();
+  const Index size = layout.plane() * job.region.box.high[2];
   const Index stride = Index{gridDim.x} * block_threads * width;
   const int x_stride = static_cast<int>(stride % layout.pitch);
-  Index first = (Index{blockIdx.x} * block_threads + threadIdx.x) * width;
+  Index first = layout.plane() * job.region.box.low[2] +
+                (Index{blockIdx.x} * block_threads + threadIdx.x) * width;
   int x = static_cast<int>(first % layout.pitch);
   for (; first < size; first += batch * stride) {
     std::array<Pack<Real, width>, batch> values;
@@ -175,7 +176,8 @@ void add_to_histogram(const HistogramJob<Real>& job, BinTotal* totals) {
       static_cast<int>(std::bit_floor(std::min<std::size_t>(room / copy_bytes, warp_size)));
   const auto kernel = choose_kernel(job, copies < warp_size);
   allow_shared_memory(kernel);
-  const Index cells = job.is_plain ? job.body.grid.layout.size() : job.region.box.count();
+  const Index cells =
+      job.is_plain ? job.body.grid.layout.plane() * job.region.box.size(2) : job.region.box.count();
   const Index wave =
       std::min<Index>(card().multiProcessorCount, divide_up<Index>(cells, 16 * block_threads));
   launch(

@@ -23,6 +23,11 @@ MemoryCount& memory_count() {
 
 __global__ void do_nothing() {}
 
+int& chosen_card() {
+  static int number = 0;
+  return number;
+}
+
 }  // namespace
 
 void check(cudaError_t status) {
@@ -35,7 +40,7 @@ void check(cudaError_t status) {
 const cudaDeviceProp& card() {
   static const cudaDeviceProp properties = [] {
     cudaDeviceProp read{};
-    check(cudaGetDeviceProperties(&read, 0));
+    check(cudaGetDeviceProperties(&read, chosen_card()));
     return read;
   }();
   return properties;
@@ -73,10 +78,13 @@ void note_allocation(std::ptrdiff_t bytes) {
   count.peak = std::max(count.peak, count.held);
 }
 
-std::optional<std::string> why_unusable() {
+std::optional<std::string> why_unusable(int turn) {
   // Fails for a missing driver, a missing card, and a card that this build has no code for.
+  int cards = 0;
+  cudaError_t status = cudaGetDeviceCount(&cards);
+  if (status == cudaSuccess) status = cudaSetDevice(chosen_card() = turn % cards);
   cudaFuncAttributes attributes{};
-  const cudaError_t status = cudaFuncGetAttributes(&attributes, do_nothing);
+  if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, do_nothing);
   if (status == cudaSuccess) return std::nullopt;
   if (status == cudaErrorInsufficientDriver) {
     return "no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + " was found";
@@ -92,6 +100,9 @@ std::size_t free_bytes() {
   check(cudaMemGetInfo(&free, &total));
   return free;
 }
+
+std::string memory_name() { return {card().uuid.bytes, sizeof(card().uuid.bytes)}; }
+std::size_t total_bytes() { return card().totalGlobalMem; }
 
 std::size_t peak_bytes() {
   MemoryCount& count = memory_count();
@@ -115,26 +126,50 @@ std::function<void()> record(const std::function<void()>& work) {
   };
 }
 
-void zero_bytes(void* memory, std::size_t bytes) {
-  check(cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread));
+void set_bytes(void* memory, int value, std::size_t bytes) {
+  check(cudaMemsetAsync(memory, value, bytes, cudaStreamPerThread));
 }
 
 void* allocate(std::size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes));
   note_allocation(static_cast<std::ptrdiff_t>(bytes));
-  zero_bytes(memory, bytes);
+  set_bytes(memory, 0, bytes);
   return memory;
 }
 
 void release(void* memory, std::size_t bytes) {
+  cudaSetDevice(chosen_card());
   cudaFree(memory);
   note_allocation(-static_cast<std::ptrdiff_t>(bytes));
 }
 
 // With pageable host memory this call returns only when it is done with that memory.
 void copy_bytes(void* to, const void* from, std::size_t bytes) {
+  check(cudaSetDevice(chosen_card()));  // A thread that writes files starts out on the first.
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread));
+}
+
+std::byte* staging_memory(std::size_t bytes) {
+  static void* memory = nullptr;
+  static std::size_t size = 0;
+  if (bytes > size) {
+    check(cudaFreeHost(memory));
+    check(cudaMallocHost(&memory, size = bytes));
+  }
+  return static_cast<std::byte*>(memory);
+}
+
+void copy_rows_aside(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                     std::size_t row_bytes, std::size_t rows) {
+  static const cudaStream_t aside = [] {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return stream;
+  }();
+  check(
+      cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault, aside));
+  check(cudaStreamSynchronize(aside));
 }
 
 }  // namespace fdsolve::cuda

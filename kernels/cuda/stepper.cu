@@ -19,16 +19,17 @@ std::string why_unfit(Kernel kernel, const Layout& layout) {
 }
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout, int kind_count) {
-  if (kernel == Kernel::tiled) return make_tiled_stepper<Rule>(layout);
-  if (kernel == Kernel::texture) return make_texture_stepper<Rule>(layout);
-  if (auto bricks = make_brick_stepper<Rule>(layout)) return bricks;
-  return make_fused_stepper<Rule>(layout, fused_choices<Rule>(layout, kind_count),
+std::unique_ptr<Stepper<Rule>> make_stepper(Kernel kernel, const Layout& layout, const Box& box,
+                                            int kind_count) {
+  if (kernel == Kernel::tiled) return make_tiled_stepper<Rule>(layout, box);
+  if (kernel == Kernel::texture) return make_texture_stepper<Rule>(layout, box);
+  if (auto bricks = make_brick_stepper<Rule>(layout, box)) return bricks;
+  return make_fused_stepper<Rule>(layout, box, fused_choices<Rule>(layout, box, kind_count),
                                   kernel == Kernel::automatic);
 }
 
 #define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_stepper(Kernel, const Layout&, int);
+  template std::unique_ptr<Stepper<Rule>> make_stepper(Kernel, const Layout&, const Box&, int);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 
 }  // namespace fdsolve::cuda

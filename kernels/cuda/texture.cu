@@ -75,8 +75,9 @@ class Volume {
 /// Writes to the field `to` if there is one, and otherwise to the surface.
 template <class Rule, class Real = typename Rule::Real>
 __global__ void __launch_bounds__(tile[0] * tile[1])
-    texture_step(const __grid_constant__ Layout layout, const __grid_constant__ Rule rule, int step,
-                 cudaTextureObject_t from, cudaSurfaceObject_t surface, Real* to, Sum* inflows) {
+    texture_step(const __grid_constant__ Layout layout, const Box box,
+                 const __grid_constant__ Rule rule, int step, cudaTextureObject_t from,
+                 cudaSurfaceObject_t surface, Real* to, Sum* inflows) {
   constexpr Cell size = tile;
   const int tiles_x = divide_up(layout.cells[0], size[0]);
   const int tiles_y = divide_up(layout.cells[1], size[1]);
@@ -107,9 +108,11 @@ __global__ void __launch_bounds__(tile[0] * tile[1])
         if (side != 4) site.values.beside[side] = fetch(layout.neighbour(cell, side));
       }
       if constexpr (Rule::reads_kinds) site.kinds = gather(layout, rule.kinds, cell);
-      const Real next = rule(step, std::array{site}, inflow)[0];
+      Real gained = 0;
+      const Real next = rule(step, std::array{site}, gained)[0];
+      if (box.contains(cell)) inflow += gained;
       if (to != nullptr) {
-        to[site.index] = next;
+        if (box.contains(cell)) to[site.index] = next;
       } else {
         surf3Dwrite(same_bits<Texel<Real>>(next), surface, cell[0] * int{sizeof(Real)}, cell[1],
                     cell[2]);
@@ -122,8 +125,8 @@ __global__ void __launch_bounds__(tile[0] * tile[1])
 template <class Rule, class Real = typename Rule::Real>
 class TextureStepper final : public Stepper<Rule> {
  public:
-  explicit TextureStepper(const Layout& layout)
-      : layout_(layout), volumes_{Volume<Real>(layout), Volume<Real>(layout)} {}
+  TextureStepper(const Layout& layout, const Box& box)
+      : layout_(layout), box_(box), volumes_{Volume<Real>(layout), Volume<Real>(layout)} {}
 
   Kernel kernel() const override { return Kernel::texture; }
 
@@ -131,12 +134,14 @@ class TextureStepper final : public Stepper<Rule> {
     return static_cast<int>(std::min<Index>(remaining, max_depth));
   }
 
+  bool can_take(int /*steps*/) const override { return true; }
+
   void pass(const Rule& rule, int steps, const Real* from, Real* to, Tally& inflow) override {
     Index blocks = 1;
     for (int axis = 0; axis < 3; ++axis) blocks *= divide_up(layout_.cells[axis], tile[axis]);
     volumes_[0].fill(from);
     for (int step = 0; step < steps; ++step) {
-      launch(texture_step<Rule>, {blocks, tile[0] * tile[1]}, layout_, rule, step,
+      launch(texture_step<Rule>, {blocks, tile[0] * tile[1]}, layout_, box_, rule, step,
              volumes_[step % 2].texture(), volumes_[1 - step % 2].surface(),
              step + 1 == steps ? to : nullptr, inflow.slots(blocks));
     }
@@ -144,18 +149,19 @@ class TextureStepper final : public Stepper<Rule> {
 
  private:
   Layout layout_;
+  Box box_;
   std::array<Volume<Real>, 2> volumes_;
 };
 
 }  // namespace
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_texture_stepper(const Layout& layout) {
-  return std::make_unique<TextureStepper<Rule>>(layout);
+std::unique_ptr<Stepper<Rule>> make_texture_stepper(const Layout& layout, const Box& box) {
+  return std::make_unique<TextureStepper<Rule>>(layout, box);
 }
 
 #define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_texture_stepper(const Layout&);
+  template std::unique_ptr<Stepper<Rule>> make_texture_stepper(const Layout&, const Box&);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 FD_GENERAL_RULES(FD_INSTANTIATE)
 

@@ -29,29 +29,27 @@ struct Divisor {
   }
 };
 
-/// How the planes from `first_plane` to `end_plane` are cut into tiles.
+/// How a box of whole rows is cut into tiles.
 struct TilePlan {
   Layout layout;
+  Box box;
   Index plane_size;
   bool is_wide;
   Divisor tiles_x;
   Divisor tiles_y;
-  int first_plane;
-  int end_plane;
 
-  TilePlan(const Layout& grid, int width, int first, int end)
+  TilePlan(const Layout& grid, const Box& rows, int width)
       : layout(grid),
+        box(rows),
         plane_size(grid.plane()),
         is_wide(4 * round_up(grid.cells[0], wide_lanes * width) <=
                     5 * round_up(grid.cells[0], narrow_lanes * width) ||
-                grid.cells[1] <= 8),
+                box.size(1) <= 8),
         tiles_x(divide_up(grid.cells[0], (is_wide ? wide_lanes : narrow_lanes) * width)),
-        tiles_y(divide_up(grid.cells[1], tile_threads / (is_wide ? wide_lanes : narrow_lanes))),
-        first_plane(first),
-        end_plane(end) {}
+        tiles_y(divide_up(box.size(1), tile_threads / (is_wide ? wide_lanes : narrow_lanes))) {}
 
   Index blocks() const {
-    return Index{tiles_x.value} * tiles_y.value * divide_up(end_plane - first_plane, tile_planes);
+    return Index{tiles_x.value} * tiles_y.value * divide_up(box.size(2), tile_planes);
   }
 };
 
@@ -120,12 +118,13 @@ class TileSeat {
     const unsigned tile_row = plan.tiles_x.quotient(blockIdx.x);
     const unsigned layer = plan.tiles_y.quotient(tile_row);
     const int tile_x = static_cast<int>(blockIdx.x - tile_row * plan.tiles_x.value) * Lanes * Width;
-    const int tile_y = static_cast<int>(tile_row - layer * plan.tiles_y.value) * rows;
+    const int tile_y =
+        plan.box.low[1] + static_cast<int>(tile_row - layer * plan.tiles_y.value) * rows;
     x = tile_x + lane * Width;
     y = tile_y + row;
-    first_plane = plan.first_plane + static_cast<int>(layer) * tile_planes;
-    planes = std::min(int{tile_planes}, plan.end_plane - first_plane);
-    cells = y < layout.cells[1] ? std::clamp(layout.cells[0] - x, 0, Width) : 0;
+    first_plane = plan.box.low[2] + static_cast<int>(layer) * tile_planes;
+    planes = std::min(int{tile_planes}, plan.box.high[2] - first_plane);
+    cells = y < plan.box.high[1] ? std::clamp(layout.cells[0] - x, 0, Width) : 0;
     slot_ = slot(0, row, lane);
     below_ = layout.fold_near(2, first_plane - 1) - first_plane;
     above_ = layout.fold_near(2, first_plane + planes) - first_plane;
@@ -133,7 +132,7 @@ class TileSeat {
     // The halo lies around the part of the tile that is in the grid. Threads without a share of it
     // load a cell that another needs anyway.
     const int columns = std::min(Lanes * Width, layout.cells[0] - tile_x);
-    const int used_rows = std::min(int{rows}, layout.cells[1] - tile_y);
+    const int used_rows = std::min(int{rows}, plan.box.high[1] - tile_y);
     const auto start = [&](int plane, int at_y) {
       return (first_plane + plane) * plan.plane_size + Index{at_y} * layout.pitch;
     };

@@ -54,10 +54,10 @@ FD_DEVICE double step_tile(const TilePlan& plan, const FewKindsRule<Real>& rule,
 }
 
 template <class Real>
-FD_DEVICE void step_cell(const Layout& layout, const GeneralRule<Real>& rule, const Cell& cell,
+FD_DEVICE void step_cell(const TilePlan& plan, const GeneralRule<Real>& rule, const Cell& cell,
                          const Real* from, Real* to, Real& inflow) {
-  if (!layout.box().contains(cell)) return;
-  const Site<Real> site = gather_site(layout, from, rule.kinds, cell);
+  if (!plan.box.contains(cell)) return;
+  const Site<Real> site = gather_site(plan.layout, from, rule.kinds, cell);
   to[site.index] = rule(0, {site}, inflow)[0];
 }
 
@@ -71,9 +71,8 @@ FD_DEVICE Real step_cell_by_cell(const TilePlan& plan, const GeneralRule<Real>& 
   Real inflow = 0;
 #pragma unroll 1
   for (int turn = 0; turn < seat.planes * width; ++turn) {
-    step_cell(plan.layout, rule,
-              {first_x + turn % width * Lanes, seat.y, seat.first_plane + turn / width}, from, to,
-              inflow);
+    step_cell(plan, rule, {first_x + turn % width * Lanes, seat.y, seat.first_plane + turn / width},
+              from, to, inflow);
   }
   return inflow;
 }
@@ -81,16 +80,18 @@ FD_DEVICE Real step_cell_by_cell(const TilePlan& plan, const GeneralRule<Real>& 
 /// For a grid with too few tiles to occupy the card: a thread for each cell.
 template <class Real>
 __global__ void __launch_bounds__(tile_threads)
-    step_cells(const __grid_constant__ Layout layout,
+    step_cells(const __grid_constant__ TilePlan plan,
                const __grid_constant__ GeneralRule<Real> rule, const Real* from, Real* to,
                Sum* inflows) {
   const int number = static_cast<int>(blockIdx.x * tile_threads + threadIdx.x);
-  const int row = number / layout.cells[0];
-  const int z = row / layout.cells[1];
+  const Box& box = plan.box;
+  const int row = number / box.size(0);
+  const int z = row / box.size(1);
   follow_previous_kernel();
   Real inflow = 0;
-  step_cell(layout, rule, {number - row * layout.cells[0], row - z * layout.cells[1], z}, from, to,
-            inflow);
+  step_cell(plan, rule,
+            {number - row * box.size(0), box.low[1] + row - z * box.size(1), box.low[2] + z}, from,
+            to, inflow);
   add_to_block_slot(inflow, inflows);
 }
 
@@ -170,22 +171,22 @@ __global__ void __launch_bounds__(tile_threads, blocks_per_processor<Rule>)
 template <class Rule, class Real = typename Rule::Real>
 class TiledStepper final : public Stepper<Rule> {
  public:
-  explicit TiledStepper(const Layout& layout)
-      : plan_(layout, pack_width<Real>, 0, layout.cells[2]) {}
+  TiledStepper(const Layout& layout, const Box& box) : plan_(layout, box, pack_width<Real>) {}
 
   Kernel kernel() const override { return Kernel::tiled; }
   int depth(Index /*remaining*/) const override { return 1; }
+  bool can_take(int steps) const override { return steps == 1; }
 
   void pass(const Rule& rule, int /*steps*/, const Real* from, Real* to, Tally& inflow) override {
     if constexpr (std::is_same_v<Rule, CompositeRule<Real>>) {
       if (rule.kind_count <= copied_kinds) return step(FewKindsRule<Real>{rule}, from, to, inflow);
     }
     if constexpr (is_general<Rule>) {
-      if (const Index cells = plan_.layout.box().count(); cells <= few_cells) {
+      if (const Index cells = plan_.box.count(); cells <= few_cells) {
         const auto blocks = divide_up<Index>(cells, tile_threads);
         return launch(step_cells<Real>,
-                      {.blocks = blocks, .threads = tile_threads, .overlaps = true}, plan_.layout,
-                      rule, from, to, inflow.slots(blocks));
+                      {.blocks = blocks, .threads = tile_threads, .overlaps = true}, plan_, rule,
+                      from, to, inflow.slots(blocks));
       }
     }
     step(rule, from, to, inflow);
@@ -205,12 +206,12 @@ class TiledStepper final : public Stepper<Rule> {
 }  // namespace
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout& layout) {
-  return std::make_unique<TiledStepper<Rule>>(layout);
+std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout& layout, const Box& box) {
+  return std::make_unique<TiledStepper<Rule>>(layout, box);
 }
 
 #define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout&);
+  template std::unique_ptr<Stepper<Rule>> make_tiled_stepper(const Layout&, const Box&);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 FD_GENERAL_RULES(FD_INSTANTIATE)
 

@@ -18,12 +18,17 @@
   FD_FOR_EACH(BeginIterations)                     \
   FD_FOR_EACH(CountGroups)                         \
   FD_FOR_EACH(Deflate)                             \
+  FD_FOR_EACH(FindLinks)                           \
   FD_FOR_EACH(GrowForest)                          \
   FD_FOR_EACH(HoldAdrift)                          \
   FD_FOR_EACH(ListGroups)                          \
   FD_FOR_EACH(MarkClusters)                        \
   FD_FOR_EACH(MarkFaces)                           \
   FD_FOR_EACH(OpenBalance)                         \
+  FD_FOR_EACH(PackNodes<std::uint8_t>)             \
+  FD_FOR_EACH(PackNodes<double>)                   \
+  FD_FOR_EACH(PackNodes<float>)                    \
+  FD_FOR_EACH(PackNodes<int>)                      \
   FD_FOR_EACH(Pair)                                \
   FD_FOR_EACH(Prolong)                             \
   FD_FOR_EACH(Propose)                             \

@@ -68,14 +68,34 @@ struct GrowForest {
   }
 };
 
+/// Runs over pairs of a node and the ghost beside it. Gives the node's root if the two conduct to
+/// each other, and else -1.
+struct FindLinks {
+  GridGraph<float> graph;
+  const int* nodes;
+  const int* ghosts;
+  const int* roots;
+  int* links;
+
+  FD_INLINE void operator()(const Cell& place) const {
+    const int node = nodes[place[0]];
+    links[place[0]] = -1;
+    if (!graph.has(node)) return;
+    graph.edges(graph.place(node), [&](int other, float weight) {
+      if (other == ghosts[place[0]] && weight > 0) links[place[0]] = roots[node];
+    });
+  }
+};
+
 /// Two marks for each cluster, kept at its root.
 struct ClusterMarks {
   const int* roots;
-  bool* marks;
+  std::uint8_t* marks;
+  Index size;
 
-  FD_INLINE bool& operator()(Index node, int which) const {
-    return marks[Index{2} * roots[node] + which];
-  }
+  FD_INLINE std::uint8_t* of(int which) const { return marks + which * size; }
+  FD_INLINE bool has(Index node, int which) const { return of(which)[roots[node]] != 0; }
+  FD_INLINE void set(Index node, int which) const { of(which)[roots[node]] = 1; }
 };
 
 }  // namespace fdsolve

@@ -5,7 +5,8 @@
 // A linear system of conduction is a graph. Row `i` of its matrix takes `x` to
 //   leak(i) x[i] + sum over edges of weight (x[i] - x[j]).
 // The diagonal is never stored, so single precision keeps a small leak beside large weights.
-// Operations run over a graph's `box`, and are written for both kinds of graph.
+// Operations run over a graph's `box`, and are written for both kinds of graph. Nodes outside it
+// are ghosts: copies of other ranks' nodes.
 
 namespace fdsolve {
 
@@ -19,6 +20,9 @@ struct GridGraph {
   };
 
   Layout layout;
+  Box own;
+  Box reach;    ///< No edge leaves it, except round a periodic axis.
+  Cell origin;  ///< Of the grid of all ranks.
   CellMap cells;
   int kind_count;
   /// [kind][kind], if weights depend on nothing else.
@@ -31,7 +35,7 @@ struct GridGraph {
   Index factor_stride;
   const double* leaks;
 
-  FD_INLINE Box box() const { return layout.box(); }
+  FD_INLINE Box box() const { return own; }
   FD_INLINE int size() const { return static_cast<int>(layout.size()); }
   FD_INLINE int node(const Cell& cell) const { return static_cast<int>(layout.index(cell)); }
   FD_INLINE bool has(int node) const { return cells.is_solid(node); }
@@ -46,12 +50,12 @@ struct GridGraph {
   /// Calls `visit(other_node, weight)`. Some weights may be 0.
   template <class Visit>
   FD_INLINE void edges(const Cell& cell, const Visit& visit) const {
-    const int own = node(cell);
-    const int kind = cells.kind(own);
+    const int self = node(cell);
+    const int kind = cells.kind(self);
     if (pair_weights != nullptr) {
       const std::array<Real, 3>* row = pair_weights + kind * kind_count;
       neighbours(cell, [&](int side, int other) {
-        visit(other, other == own ? 0 : look_up(row[cells.kind(other)][axis_of(side)]));
+        visit(other, other == self ? 0 : look_up(row[cells.kind(other)][axis_of(side)]));
       });
       return;
     }
@@ -59,7 +63,7 @@ struct GridGraph {
     neighbours(cell, [&](int side, int other) {
       const int axis = axis_of(side);
       const int other_kind = cells.kind(other);
-      const Real near = conductivity(axis, own, kind);
+      const Real near = conductivity(axis, self, kind);
       const Real far = conductivity(axis, other, other_kind);
       const Real contact =
           other_kind == kind ? -1 : look_up(contacts[kind * kind_count + other_kind]);
@@ -69,7 +73,7 @@ struct GridGraph {
                             near, span[axis].width, far,
                             spans[axis][cell[axis] + (is_upper(side) ? 1 : -1)].width, contact);
       const Real area = span[(axis + 1) % 3].width * span[(axis + 2) % 3].width;
-      visit(other, other == own ? 0 : area * per_area);
+      visit(other, other == self ? 0 : area * per_area);
     });
   }
 
@@ -89,15 +93,17 @@ struct GridGraph {
 
   template <class Visit>
   FD_INLINE void neighbours(const Cell& cell, const Visit& visit) const {
-    const int own = node(cell);
+    const int self = node(cell);
     const Cell strides{1, layout.pitch, static_cast<int>(layout.plane())};
     FD_UNROLL
     for (int side = 0; side < side_count; ++side) {
       const int axis = axis_of(side);
       const int last = layout.cells[axis] - 1;
       const int wrap = layout.periodic[axis] ? -last * strides[axis] : 0;
-      const int step = cell[axis] == (is_upper(side) ? last : 0) ? wrap : strides[axis];
-      visit(side, is_upper(side) ? own + step : own - step);
+      const int step = cell[axis] == (is_upper(side) ? reach.high[axis] - 1 : reach.low[axis])
+                           ? wrap
+                           : strides[axis];
+      visit(side, is_upper(side) ? self + step : self - step);
     }
   }
 };
@@ -110,12 +116,13 @@ struct alignas(8) Edge {
 /// A coarse level: each node has a list of edges.
 struct ListGraph {
   int count;
+  int ghosts;
   const Index* first_edge;
   const Edge* all_edges;
   const float* leaks;
 
   FD_INLINE Box box() const { return Box::line(count); }
-  FD_INLINE int size() const { return count; }
+  FD_INLINE int size() const { return count + ghosts; }
   FD_INLINE static int node(const Cell& place) { return place[0]; }
   FD_INLINE static bool has(int /*node*/) { return true; }
   FD_INLINE float leak(int node) const { return leaks[node]; }
@@ -128,6 +135,20 @@ struct ListGraph {
       const Edge edge = *next;
       visit(edge.other, edge.weight);
     }
+  }
+};
+
+/// Runs over a list of nodes, and copies their values into a row, or back from it.
+template <class T>
+struct PackNodes {
+  const int* nodes;
+  T* values;
+  T* packed;
+  bool unpacks;
+
+  FD_INLINE void operator()(const Cell& place) const {
+    T& value = values[nodes[place[0]]];
+    (unpacks ? value : packed[place[0]]) = unpacks ? packed[place[0]] : value;
   }
 };
 

@@ -19,7 +19,7 @@ struct alignas(16) Wishes {
 
 /// Arrays by node.
 struct Groups {
-  int* leader;  ///< -1 for a node that is left out.
+  int* leader;  ///< -1 for a ghost, and for a node that is left out.
   int* next;
   unsigned* key;
   float* diagonal;  ///< The sum of the members'.
@@ -81,8 +81,18 @@ struct StartGroups {
     const float sum = graph.has(node) ? diagonal(graph, place) : 0;
     groups.leader[node] = graph.leak(node) < self_sufficient * sum ? node : -1;
     groups.next[node] = -1;
-    groups.key[node] = keys != nullptr ? keys[node] : morton_key(place);
+    groups.key[node] = key(place);
     groups.diagonal[node] = sum;
+  }
+
+ private:
+  FD_INLINE unsigned key(const Cell& place) const {
+    if constexpr (std::is_same_v<Graph, ListGraph>) {
+      return keys[place[0]];
+    } else {
+      const Cell& origin = graph.origin;
+      return morton_key({place[0] - origin[0], place[1] - origin[1], place[2] - origin[2]});
+    }
   }
 };
 
@@ -185,13 +195,14 @@ struct CountGroups {
 /// How a level's nodes make up those of the next.
 struct Aggregates {
   int* of_node;  ///< -1 for a node that is left out.
+  int first;     ///< Of those that this rank's nodes make up.
   int* first_member;
   int* members;
 
   template <class Visit>
   FD_INLINE void for_members(int aggregate, const Visit& visit) const {
-    const int end = first_member[aggregate + 1];
-    for (int i = first_member[aggregate]; i < end; ++i) visit(members[i]);
+    const int end = first_member[aggregate - first + 1];
+    for (int i = first_member[aggregate - first]; i < end; ++i) visit(members[i]);
   }
 };
 
@@ -210,10 +221,10 @@ struct ListGroups {
     int position = positions[own];
     for (int member = own; member >= 0; member = groups.next[member]) {
       aggregates.members[position++] = member;
-      aggregates.of_node[member] = number;
+      aggregates.of_node[member] = aggregates.first + number;
     }
     aggregates.first_member[number + 1] = position;
-    coarse_keys[number] = groups.key[own];
+    coarse_keys[aggregates.first + number] = groups.key[own];
   }
 };
 

@@ -197,7 +197,7 @@ struct MarkClusters {
   FD_INLINE void operator()(const Cell& cell) const {
     const int node = graph.node(cell);
     if (!graph.has(node)) return;
-    if (graph.leak(node) > 0) marks(node, 0) = true;
+    if (graph.leak(node) > 0) marks.set(node, 0);
   }
 };
 
@@ -220,7 +220,7 @@ struct FindAdrift {
 
   FD_INLINE void operator()(const Cell& cell, Result& result) const {
     const int node = graph.node(cell);
-    if (!graph.has(node) || marks(node, 0)) return;
+    if (!graph.has(node) || marks.has(node, 0)) return;
     is_adrift[node] = true;
     ++result.count;
     if (residual[node] != 0) result.heated.merge({node, cell});

@@ -26,9 +26,7 @@ struct FaceReader {
   }
 
   FD_INLINE bool is_driven(const Cell& cell, int side) const {
-    const int axis = axis_of(side);
-    return axis == surfaces.driven_axis &&
-           cell[axis] == (is_upper(side) ? body.grid.layout.cells[axis] - 1 : 0);
+    return axis_of(side) == surfaces.driven_axis && body.grid.is_last(cell, side);
   }
 
   /// The inflow per area and the value on the cell's own side of the face. `beyond` is read only

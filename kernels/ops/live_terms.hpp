@@ -93,7 +93,7 @@ struct ApplyBeam {
 
   StepFields fields;
   Coverage region;
-  const int* top;  ///< The highest solid cell of each column, or -1.
+  const int* top;  ///< The highest solid cell of each column, or else one below the grid.
   std::array<double, 2> centre;
   double radius;
   double depth;
@@ -111,7 +111,7 @@ struct ApplyBeam {
     }
     Cell cell{column[0], column[1], top[Index{column[1]} * grid.layout.cells[0] + column[0]]};
     const double surface = grid.edges[2][cell[2] + 1];
-    for (double absorbed = 0; cell[2] >= 0 && absorbed < 1; --cell[2]) {
+    for (double absorbed = 0; cell[2] >= grid.whole.low[2] && absorbed < 1; --cell[2]) {
       const double below = surface - grid.edges[2][cell[2]];
       const double by_now = below >= reach * depth ? 1 : std::erf(root_two * below / depth);
       const double share = region.box.contains(cell) ? region.share(fields.body, cell) : 0;

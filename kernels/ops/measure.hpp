@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "kernels/core/executor.hpp"
+#include "kernels/core/total.hpp"
 #include "kernels/physics/coverage.hpp"
 
 // Reductions over the field.
@@ -11,22 +14,39 @@ namespace fdsolve {
 struct Moments {
   double min = infinity;
   double max = -infinity;
-  double sum = 0;
-  double weight = 0;
+  Total weighted;
+  Total weights;
 
-  FD_INLINE void add(double value, double its_weight) {
-    merge({value, value, value * its_weight, its_weight});
+  FD_INLINE void add(double value, double weight) {
+    widen(value, value);
+    weighted.add(value * weight);
+    weights.add(weight);
+  }
+
+  /// With weight 1, among values that all have that.
+  FD_INLINE void add(double value) {
+    widen(value, value);
+    weighted.add(value);
+    weights.high += 1;
   }
 
   FD_INLINE void merge(const Moments& other) {
-    min = other.min < min ? other.min : min;
-    max = other.max > max ? other.max : max;
-    sum += other.sum;
-    weight += other.weight;
+    widen(other.min, other.max);
+    weighted.merge(other.weighted);
+    weights.merge(other.weights);
   }
 
+  double sum() const { return weighted.value(); }
+  double weight() const { return weights.value(); }
+
   /// Rounding can put the quotient just outside the range.
-  double mean() const { return std::min(std::max(sum / weight, min), max); }
+  double mean() const { return std::min(std::max(sum() / weight(), min), max); }
+
+ private:
+  FD_INLINE void widen(double low, double high) {
+    min = low < min ? low : min;
+    max = high > max ? high : max;
+  }
 };
 
 /// The stored values of a grid that is all solid, each with weight 1.
@@ -38,7 +58,7 @@ struct MeasureEveryCell {
   const Real* field;
 
   FD_INLINE void operator()(const Cell& cell, Moments& moments) const {
-    moments.add(field[layout.index(cell)], 1);
+    moments.add(field[layout.index(cell)]);
   }
 };
 
@@ -63,14 +83,16 @@ struct MeasureParts {
     const Index index = body.index(cell);
     const int slot = body.cells.part(index) - first_part;
     const double value = field.stored(index);
-    const double weight = body.grid.uniform_volume > 0 ? 1 : body.grid.volume(cell);
+    const auto add_to = [&](Moments& part) {
+      body.grid.uniform_volume > 0 ? part.add(value) : part.add(value, body.grid.volume(cell));
+    };
 #ifdef __CUDA_ARCH__
     FD_UNROLL
     for (int i = 0; i < count; ++i) {
-      if (slot == i) result.parts[i].add(value, weight);
+      if (slot == i) add_to(result.parts[i]);
     }
 #else
-    if (slot >= 0 && slot < count) result.parts[slot].add(value, weight);
+    if (slot >= 0 && slot < count) add_to(result.parts[slot]);
 #endif
   }
 };
@@ -112,6 +134,10 @@ struct FindNonFinite {
     FD_INLINE void merge(const Result& other) {
       if (other.index < index) *this = other;
     }
+
+    std::optional<Cell> found() const {
+      return index < std::numeric_limits<Index>::max() ? std::optional(cell) : std::nullopt;
+    }
   };
 
   BodyView body;
@@ -128,12 +154,12 @@ struct FindNonFinite {
 struct MeasureSurface {
   struct Result {
     Moments surface;  ///< Weighted by true area.
-    double heat_flow = 0;
+    Total heat_flow;
     double gross_flow = 0;
 
     FD_INLINE void merge(const Result& other) {
       surface.merge(other.surface);
-      heat_flow += other.heat_flow;
+      heat_flow.merge(other.heat_flow);
       gross_flow += other.gross_flow;
     }
   };
@@ -147,7 +173,7 @@ struct MeasureSurface {
     const auto state = body.solve_face(patch.law, face, temperature.value(body.index(face.cell)));
     const double area = body.grid.face_area(axis_of(face.side), face.cell);
     result.surface.add(state.surface, area * face.share());
-    result.heat_flow += state.inflow * area;
+    result.heat_flow.add(state.inflow * area);
     result.gross_flow += std::fabs(state.inflow) * area;
   }
 };
@@ -182,9 +208,9 @@ struct MeasureMeltPool {
       }
       Point edge{body.grid.centre(0, cell), body.grid.centre(1, cell), body.grid.centre(2, cell)};
       edge[axis] += is_upper(side) ? reach : -reach;
-      result.extent[0].add(edge[0] * heading[0] + edge[1] * heading[1], 1);
-      result.extent[1].add(edge[1] * heading[0] - edge[0] * heading[1], 1);
-      result.extent[2].add(edge[2], 1);
+      result.extent[0].add(edge[0] * heading[0] + edge[1] * heading[1]);
+      result.extent[1].add(edge[1] * heading[0] - edge[0] * heading[1]);
+      result.extent[2].add(edge[2]);
     }
   }
 };

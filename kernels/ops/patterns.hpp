@@ -12,8 +12,7 @@ FD_INLINE double squared_distance(const GridView& grid, const Point& from, const
   FD_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     double gap = to[axis] - from[axis];
-    if (grid.layout.periodic[axis])
-      gap = std::remainder(gap, grid.edges[axis][grid.layout.cells[axis]] - grid.edges[axis][0]);
+    if (grid.is_periodic[axis]) gap = std::remainder(gap, grid.length(axis));
     sum += gap * gap;
   }
   return sum;
@@ -35,7 +34,7 @@ struct WriteDistance {
                       body.grid.centre(2, cell)};
     const double distance = to.rounded(std::sqrt(squared_distance(body.grid, centre, place)));
     to.store(index, distance);
-    if (region.share(body, cell) > 0 && values.stored(index) > above) range.add(distance, 1);
+    if (region.share(body, cell) > 0 && values.stored(index) > above) range.add(distance);
   }
 };
 
@@ -44,14 +43,15 @@ struct PickCells {
   BodyView body;
   FieldView field;
   const Index* indices;
-  float* values;  ///< Not numbers in voids.
-  Kind* materials;
+  float* values;    ///< Not numbers in voids.
+  Kind* materials;  ///< Null if they are not wanted.
 
   FD_INLINE void operator()(const Cell& position) const {
     const Index index = indices[position[0]];
     values[position[0]] =
         static_cast<float>(body.cells.is_solid(index) ? field.value(index) : not_a_number);
-    materials[position[0]] = static_cast<Kind>(body.cells.material(index));
+    if (materials != nullptr)
+      materials[position[0]] = static_cast<Kind>(body.cells.material(index));
   }
 };
 

@@ -80,7 +80,7 @@ struct MeasureValue {
   PlaceValue value;
 
   FD_INLINE void operator()(const Cell& cell, Moments& moments) const {
-    moments.add(value.at(Place::centre(cell)), 1);
+    moments.add(value.at(Place::centre(cell)));
   }
 };
 

@@ -75,9 +75,8 @@ struct MeasureError {
     const double after = state.value(index);
     const double warming = std::max(curve.at_state(before).warming_at(before),
                                     curve.at_state(after).warming_at(after));
-    const double temperature = curve.temperature(after);
-    result.merge(
-        {warming * std::fabs(error.at(index)), {temperature, temperature, temperature, 1}});
+    result.error = std::max(result.error, warming * std::fabs(error.at(index)));
+    result.temperatures.add(curve.temperature(after));
   }
 };
 

@@ -14,11 +14,10 @@ struct Transport {
 
   /// The weight between a cell and the lower (0) or the upper face.
   FD_INLINE double to_face(const Cell& cell, int end) const {
-    const int position = end == 0 ? 0 : graph.layout.cells[axis] - 1;
-    return cell[axis] == position ? graph.half_weight(axis, cell) : 0;
+    return grid.is_last(cell, 2 * axis + end) ? graph.half_weight(axis, cell) : 0;
   }
 
-  FD_INLINE bool percolates(int node) const { return marks(node, 0) && marks(node, 1); }
+  FD_INLINE bool percolates(int node) const { return marks.has(node, 0) && marks.has(node, 1); }
 };
 
 struct MarkFaces {
@@ -27,7 +26,7 @@ struct MarkFaces {
 
   FD_INLINE void operator()(const Cell& cell) const {
     const int node = sample.graph.node(cell);
-    if (sample.graph.has(node) && sample.to_face(cell, end) > 0) sample.marks(node, end) = true;
+    if (sample.graph.has(node) && sample.to_face(cell, end) > 0) sample.marks.set(node, end);
   }
 };
 
@@ -57,13 +56,12 @@ struct StartTransport {
         sample.graph.half_weight(sample.axis, cell) > 0 ? sample.grid.volume(cell) : 0;
     result.volume += volume;
     if (!sample.percolates(node)) {
-      values[node] = sample.marks(node, 0) ? 1 : 0;
+      values[node] = sample.marks.has(node, 0) ? 1 : 0;
       leaks[node] = pinning_leak;
       return;
     }
-    const double* edges = sample.grid.edges[sample.axis];
-    const double end = edges[sample.grid.layout.cells[sample.axis]];
-    values[node] = (end - sample.grid.centre(sample.axis, cell)) / (end - edges[0]);
+    values[node] = (sample.grid.end(sample.axis) - sample.grid.centre(sample.axis, cell)) /
+                   sample.grid.length(sample.axis);
     leaks[node] = sample.to_face(cell, 0) + sample.to_face(cell, 1);
     result.merge({0, volume, leaks[node] * leaks[node] / 4});
   }

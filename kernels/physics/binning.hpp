@@ -63,7 +63,8 @@ struct HistogramJob {
 
   BodyView body;
   Coverage region;
-  /// No cell's place matters: the region is whole parts, and the payload is the value.
+  /// No cell's place matters: the region is whole parts of whole planes, and the payload is the
+  /// value.
   bool is_plain;
   Binning<Real> binning;
   const Real* keys;
@@ -99,6 +100,12 @@ struct BinTotal {
   unsigned long long count = 0;
   unsigned long long low = 0;
   unsigned long long high = 0;
+
+  void merge(const BinTotal& other) {
+    count += other.count;
+    low += other.low & 0xffffffffU;
+    high += other.high + (other.low >> 32);
+  }
 };
 
 }  // namespace fdsolve

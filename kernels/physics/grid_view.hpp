@@ -4,12 +4,23 @@
 
 namespace fdsolve {
 
-/// The sizes of a grid's cells, in metres.
+/// The sizes of the cells that a rank holds, in metres. Positions are those of its own layout.
 struct GridView {
   Layout layout;
+  Box whole;                        ///< The grid of all ranks, which `edges` covers.
+  std::array<bool, 3> is_periodic;  ///< That grid's.
   std::array<const double*, 3> edges;
   std::array<const double*, 3> widths;
   double uniform_volume;  ///< Every cell's volume, or 0 on a stretched grid.
+
+  FD_INLINE double end(int axis) const { return edges[axis][whole.high[axis]]; }
+  FD_INLINE double length(int axis) const { return end(axis) - edges[axis][whole.low[axis]]; }
+
+  /// Whether a cell is in the whole grid's outermost layer.
+  FD_INLINE bool is_last(const Cell& cell, int side) const {
+    const int axis = axis_of(side);
+    return cell[axis] == (is_upper(side) ? whole.high[axis] - 1 : whole.low[axis]);
+  }
 
   FD_INLINE double width(int axis, const Cell& cell) const { return widths[axis][cell[axis]]; }
 

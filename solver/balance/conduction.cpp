@@ -6,7 +6,8 @@ Conduction::Conduction(const Problem& problem) : tables_(problem.device()) {
   const Case& spec = problem.spec();
   const Layout& layout = problem.body().layout();
   if (!can_number(layout))
-    spec.grid_origin.refuse("steady, effective and implicit solves take at most 2^31 cells");
+    spec.grid_origin.refuse("steady, effective and implicit solves take at most 2^31 cells a rank");
+  border_ = Border::of_grid(problem.device(), problem.domain());
   std::vector<Point> conductivities(1);
   for (const Material& material : spec.materials) {
     const auto& k = material.conductivity;
@@ -31,13 +32,15 @@ template <class Real>
 GridGraph<Real> Conduction::make_graph(const Problem& problem,
                                        const std::vector<Point>& conductivities) {
   const Body& body = problem.body();
+  const Domain& domain = problem.domain();
   const Grid& grid = problem.spec().grid;
   const auto real = [](double value) { return static_cast<Real>(value); };
-  GridGraph<Real> graph{body.layout(), body.view().cells,
-                        static_cast<int>(problem.plan().kinds.size())};
+  GridGraph<Real> graph{body.layout(),       domain.owned(),
+                        body.layout().box(), domain.whole().low,
+                        body.view().cells,   static_cast<int>(problem.plan().kinds.size())};
   for (int axis = 0; axis < 3; ++axis) {
     const auto width = [&](int position) {
-      return grid.axes[axis].widths()[graph.layout.fold(axis, position)] / length_;
+      return grid.axes[axis].widths()[domain.global(axis, position)] / length_;
     };
     std::vector<typename GridGraph<Real>::Span> spans;
     for (int position = -1; position <= graph.layout.cells[axis]; ++position) {

@@ -3,6 +3,7 @@
 #include "kernels/core/segments.hpp"
 #include "kernels/ops/balance.hpp"
 #include "solver/heat/problem.hpp"
+#include "solver/linear/border.hpp"
 
 namespace fdsolve {
 
@@ -18,6 +19,7 @@ class Conduction {
 
   const GridGraph<double>& exact() const { return exact_; }
   const GridGraph<float>& rough() const { return rough_; }
+  const Border& border() const { return border_; }
   double* leaks() const { return leaks_.data(); }
   bool varies() const { return factors_.size() > 0; }
 
@@ -25,7 +27,7 @@ class Conduction {
   OpenBalance opening() const;
 
   static bool can_number(const Layout& layout) {
-    return layout.size() < std::numeric_limits<int>::max() - Segments::longest;
+    return !ranks::any(layout.size() >= std::numeric_limits<int>::max() - Segments::longest);
   }
 
  private:
@@ -33,6 +35,7 @@ class Conduction {
   GridGraph<Real> make_graph(const Problem& problem, const std::vector<Point>& conductivities);
 
   Tables tables_;
+  Border border_;
   double length_ = infinity;
   double conductivity_ = 0;
   const Point* usual_conductivities_ = nullptr;

@@ -35,6 +35,8 @@ class EffectiveSolve {
         rough_(conduction.rough()) {
     // The axis that is driven has faces, even if the grid wraps round it.
     sample_.graph.layout.periodic[axis] = rough_.layout.periodic[axis] = false;
+    if (axis == problem.domain().axis())
+      sample_.graph.reach = rough_.reach = rough_.reach.intersection(problem.domain().whole());
   }
 
   EffectiveAxis run(const Watch& watch) {
@@ -53,13 +55,15 @@ class EffectiveSolve {
 
  private:
   StartTransport::Result begin() const {
-    const Clusters clusters(device_, rough_);
+    const Clusters clusters(device_, problem_.domain(), conduction_.border(), rough_);
     Transport sample = sample_;
     sample.marks = clusters.marks();
     for (int end = 0; end < 2; ++end)
-      for_each(device_, rough_.box().layer(2 * sample.axis + end), MarkFaces{sample, end});
-    return reduce(device_, rough_.box(),
-                  StartTransport{sample, arrays_.values, conduction_.leaks()});
+      for_each(device_, sample.grid.whole.layer(2 * sample.axis + end).intersection(rough_.box()),
+               MarkFaces{sample, end});
+    clusters.share_marks();
+    return reduce_all(device_, rough_.box(),
+                      StartTransport{sample, arrays_.values, conduction_.leaks()});
   }
 
   /// The dissipation, which is the flow. Where a good conductor lies on the faces, a residual that
@@ -69,8 +73,10 @@ class EffectiveSolve {
     std::optional<LinearSolver> solver;
     double last_norm = infinity;
     for (int round = 0;; ++round) {
+      problem_.domain().exchange(device_, {arrays_.values});
       const auto [squares, dissipation, entering] =
-          reduce(device_, rough_.box(), BalanceTransport{sample_, arrays_.values, arrays_.residual})
+          reduce_all(device_, rough_.box(),
+                     BalanceTransport{sample_, arrays_.values, arrays_.residual})
               .of;
       const double norm = std::sqrt(squares);
       const double mismatch = std::fabs(entering / dissipation - 1);
@@ -85,7 +91,10 @@ class EffectiveSolve {
             "xyz"[sample_.axis], iterations, norm / drive, mismatch));
       }
       if (!solver)
-        solver.emplace(device_, sample_.graph, rough_, arrays_.residual, arrays_.values).refresh();
+        solver
+            .emplace(device_, sample_.graph, rough_, conduction_.border(), arrays_.residual,
+                     arrays_.values)
+            .refresh();
       const double enough = std::clamp(0.9 * tolerance * drive, 1e-14 * norm, 0.03 * norm);
       solver->solve(norm, [&](double residual, double /*change*/) {
         watch(residual / drive);

@@ -33,20 +33,21 @@ HeatBalance::Supply HeatBalance::add_supply(const Interval& moment, double* to) 
   }
   double offered = 0;
   for (const BeamSource& beam : problem_.beams()) offered += beam.apply(into, moment, beams_);
-  const double deposited = beams_.collect();
-  return {heat_.collect() + deposited, offered - deposited};
+  const double deposited = ranks::sum(beams_.collect());
+  return {ranks::sum(heat_.collect()) + deposited, offered - deposited};
 }
 
 HeatBalance::Sums HeatBalance::evaluate(const Interval& moment, const Storage& storage,
                                         const FieldView& temperature, const double* known) {
   const Device device = problem_.device();
-  const Box grid = problem_.spec().grid.box();
+  const Domain& domain = problem_.domain();
+  domain.exchange(device, storage.state);
   OpenBalance open = conduction_.opening();
   open.storage = storage;
   open.known = known;
   open.temperature = temperature;
   open.residual = residual_;
-  for_each(device, grid, open);
+  for_each(device, domain.owned_and_beside(), open);
   if (known == nullptr) add_supply(moment, residual_);
 
   const StepFields into = fields(temperature, residual_);
@@ -59,8 +60,9 @@ HeatBalance::Sums HeatBalance::evaluate(const Interval& moment, const Storage& s
     apply.density = {};
     accumulate(device, apply.region.box, apply, heat_.slots());
   }
-  return {reduce(device, grid, CloseBalance{conduction_.exact(), temperature, residual_}),
-          heat_.collect()};
+  return {
+      reduce_all(device, domain.owned(), CloseBalance{conduction_.exact(), temperature, residual_}),
+      ranks::sum(heat_.collect())};
 }
 
 }  // namespace fdsolve

@@ -26,6 +26,7 @@ class SteadySolve {
         spec_(problem.spec()),
         device_(problem.device()),
         layout_(problem.body().layout()),
+        owned_(problem.domain().owned()),
         state_(state),
         watch_(watch),
         arrays_(problem, state),
@@ -54,7 +55,7 @@ class SteadySolve {
     if (!std::isfinite(sums_.squares))
       fail("a boundary, a source or the field is not a finite number");
     if (is_adrift_.size() > 0) {
-      for_each(device_, layout_.box(),
+      for_each(device_, owned_,
                HoldAdrift{layout_, is_adrift_.data(), nullptr, balance_.conduction().leaks()});
     }
   }
@@ -89,29 +90,31 @@ class SteadySolve {
           return std::ranges::any_of(one.conductivity, [](const Table& k) { return k.max() == 0; });
         });
     if (is_one_piece && sums_.leak > 0) return;
-    const Clusters clusters(device_, conduction.rough());
-    for_each(device_, layout_.box(), MarkClusters{conduction.exact(), clusters.marks()});
+    const Clusters clusters(device_, problem_.domain(), conduction.border(), conduction.rough());
+    for_each(device_, owned_, MarkClusters{conduction.exact(), clusters.marks()});
+    clusters.share_marks();
     Buffer<bool> is_adrift(device_, layout_.size());
     const auto adrift = reduce(
-        device_, layout_.box(),
+        device_, owned_,
         FindAdrift{conduction.exact(), arrays_.residual, clusters.marks(), is_adrift.data()});
     const Origin& origin =
         spec_.solve.type == SolveType::steady ? spec_.solve.origin : spec_.initial_origin;
-    if (adrift.heated.index < layout_.size()) {
+    if (const std::optional<Cell> heated = problem_.domain().first_of_all(adrift.heated.found())) {
       origin.refuse(
           "'{}' is heated in {}, and has no path to any cooling, so it has no steady state. Give "
           "it "
           "a boundary with `fixed`, `convection` or `radiation`, or join it to a part that has one",
-          problem_.name_of_part(adrift.heated.cell), problem_.describe(adrift.heated.cell));
+          problem_.name_of_part(*heated), problem_.describe(*heated));
     }
     if (sums_.leak == 0) {
       origin.refuse(
           "nothing sets the level of the steady state: give a boundary with `fixed`, "
           "`convection` or `radiation`");
     }
-    if (adrift.count == 0) return;
+    if (!ranks::any(adrift.count > 0)) return;
+    clusters.share_first_values(arrays_.values);
     is_adrift_ = std::move(is_adrift);
-    for_each(device_, layout_.box(),
+    for_each(device_, owned_,
              HoldAdrift{layout_, is_adrift_.data(), clusters.marks().roots, arrays_.values});
   }
 
@@ -140,8 +143,8 @@ class SteadySolve {
     const bool is_linear = !conduction.varies() && !balance_.radiates();
     const Buffer<double> change(device_, conduction.varies() ? layout_.size() : 0);
     const Buffer<double> last_change(device_, change.size());
-    LinearSolver solver(device_, conduction.exact(), conduction.rough(), arrays_.residual,
-                        conduction.varies() ? change.data() : arrays_.values);
+    LinearSolver solver(device_, conduction.exact(), conduction.rough(), conduction.border(),
+                        arrays_.residual, conduction.varies() ? change.data() : arrays_.values);
     for (int round = 0; round < (is_linear ? most_linear_rounds : most_nonlinear_rounds); ++round) {
       if (round == 0 || !is_linear) solver.refresh();
       const double enough = std::max(goal(), is_linear ? 0 : 0.02 * sums_.norm());
@@ -159,10 +162,10 @@ class SteadySolve {
 
   void relax(const Buffer<double>& change, const Buffer<double>& last_change) {
     const Dots dots =
-        reduce(device_, layout_.box(), CompareChanges{layout_, change.data(), last_change.data()});
+        reduce_all(device_, owned_, CompareChanges{layout_, change.data(), last_change.data()});
     if (dots.of[0] != 0)
       relaxation_ = std::clamp(-relaxation_ * dots.of[0] / dots.of[1], 0.05, 1.5);
-    for_each(device_, layout_.box(),
+    for_each(device_, owned_,
              Relax{layout_, relaxation_, change.data(), last_change.data(), arrays_.values});
   }
 
@@ -170,6 +173,7 @@ class SteadySolve {
   const Case& spec_;
   Device device_;
   const Layout& layout_;
+  Box owned_;
   HeatState& state_;
   const Watch& watch_;
   SolveArrays arrays_;

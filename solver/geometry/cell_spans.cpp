@@ -2,15 +2,17 @@
 
 namespace fdsolve {
 
-std::vector<CellSpan> cell_spans(const Grid& grid, const Shape& shape, const Point& shift,
-                                 int axis) {
+std::vector<CellSpan> cell_spans(const Grid& grid, const Box& window, const Shape& shape,
+                                 const Point& shift, int axis) {
   const Bounds bounds = bounds_of(shape).shifted(shift);
   Lines lines{axis, {}, {}};
   Cell corner{};
   for (const int across : {lines.u_axis(), lines.v_axis()}) {
     const Axis& line = grid.axes[across];
-    corner[across] = line.cell_at(bounds.min[across]);
-    for (int cell = corner[across]; cell <= line.cell_at(bounds.max[across]); ++cell) {
+    corner[across] = std::max(line.cell_at(bounds.min[across]), window.low[across]);
+    const int last = std::min(line.cell_at(bounds.max[across]), window.high[across] - 1);
+    if (last < corner[across]) return {};
+    for (int cell = corner[across]; cell <= last; ++cell) {
       (across == lines.u_axis() ? lines.u : lines.v).push_back(line.centre(cell) - shift[across]);
     }
   }

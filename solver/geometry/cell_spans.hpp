@@ -14,9 +14,9 @@ struct CellSpan {
   Crossing leave;
 };
 
-/// The spans of a shifted shape on all lines of cell centres along `axis`, those that hold no
-/// centre included.
-std::vector<CellSpan> cell_spans(const Grid& grid, const Shape& shape, const Point& shift,
-                                 int axis);
+/// The spans of a shifted shape on the lines of cell centres along `axis` that pass through
+/// `window`, those that hold no centre included.
+std::vector<CellSpan> cell_spans(const Grid& grid, const Box& window, const Shape& shape,
+                                 const Point& shift, int axis);
 
 }  // namespace fdsolve

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/core/total.hpp"
 #include "solver/geometry/cell_spans.hpp"
 
 namespace fdsolve {
@@ -9,11 +10,12 @@ namespace {
 
 constexpr double volume_tolerance = 0.1;
 
-void fill(PartMap& map, const Box& box, Kind part) {
+void fill(PartMap& map, const Box& cells, Kind part) {
+  const Box box = cells.intersection(map.domain.slab());
 #pragma omp parallel for collapse(2) if (box.count() > 1 << 20)
   for (int z = box.low[2]; z < box.high[2]; ++z) {
     for (int y = box.low[1]; y < box.high[1]; ++y) {
-      std::fill_n(map.labels.data() + map.layout.index({box.low[0], y, z}), box.size(0), part);
+      std::fill_n(map.label({box.low[0], y, z}), box.size(0), part);
     }
   }
 }
@@ -98,14 +100,14 @@ void paint_shape(PartMap& map, const Grid& grid, const GeometryEntry& entry, con
       holds_a_centre = true;
       continue;
     }
-    for (const CellSpan& span : cell_spans(grid, shape, shift, 0)) {
+    for (const CellSpan& span : cell_spans(grid, map.domain.slab(), shape, shift, 0)) {
       if (span.end <= span.first[0]) continue;
-      std::fill_n(map.labels.data() + map.layout.index(span.first), span.end - span.first[0], part);
+      std::fill_n(map.label(span.first), span.end - span.first[0], part);
       holds_a_centre = true;
     }
   }
   if (!seen) entry.origin.refuse("the shape is outside the grid, and so holds no cell centre");
-  if (!holds_a_centre)
+  if (!ranks::any(holds_a_centre))
     entry.origin.refuse("the shape holds no cell centre. {}", advice(grid, *seen, false));
 }
 
@@ -127,11 +129,11 @@ void paint_image(PartMap& map, const GeometryEntry& entry, const LabelledImage& 
   const Image& image = *source.image;
   Index unmapped = image.count();
 #pragma omp parallel for collapse(2) reduction(min : unmapped)
-  for (int z = 0; z < image.cells[2]; ++z) {
-    for (int y = 0; y < image.cells[1]; ++y) {
+  for (int z = image.held.low[2]; z < image.held.high[2]; ++z) {
+    for (int y = image.held.low[1]; y < image.held.high[1]; ++y) {
       const Index first = image.index({0, y, z});
       const Voxel* voxels = image.as<Voxel>() + first;
-      Kind* labels = map.labels.data() + map.layout.index({0, y, z});
+      Kind* labels = map.label({0, y, z});
       for (int x = 0, count = image.cells[0]; x < count; ++x) {
         const int part = has_table ? table[static_cast<int>(voxels[x]) - table_start]
                                    : search(static_cast<double>(voxels[x]));
@@ -146,35 +148,48 @@ void paint_image(PartMap& map, const GeometryEntry& entry, const LabelledImage& 
   }
 }
 
+struct Census {
+  Box box;
+  Index cells = 0;
+  Total volume;
+
+  void merge(const Census& other) {
+    box = box.hull(other.box);
+    cells += other.cells;
+    volume.merge(other.volume);
+  }
+};
+
 void take_census(PartMap& map, const Grid& grid) {
-  const Cell cells = grid.cells();
+  const Box& slab = map.domain.slab();
   const auto& edges = grid.axes[0].edges();
-  const int slabs = std::min(cells[2], 64);
-  std::vector<std::vector<Part>> by_slab(slabs, std::vector<Part>(map.parts.size()));
+  const int shares = std::min(slab.size(2), 64);
+  std::vector<std::vector<Census>> by_share(shares, std::vector<Census>(map.parts.size()));
 #pragma omp parallel for schedule(dynamic)
-  for (int slab = 0; slab < slabs; ++slab) {
-    for (int z = slab; z < cells[2]; z += slabs) {
-      for (int y = 0; y < cells[1]; ++y) {
-        const Kind* row = map.labels.data() + map.layout.index({0, y, z});
+  for (int share = 0; share < shares; ++share) {
+    for (int z = slab.low[2] + share; z < slab.high[2]; z += shares) {
+      for (int y = slab.low[1]; y < slab.high[1]; ++y) {
+        const Kind* row = map.label({0, y, z});
         const double section = grid.width(1, {0, y, z}) * grid.width(2, {0, y, z});
-        for (int x = 0, end = 0; x < cells[0]; x = end) {
-          while (end < cells[0] && row[end] == row[x]) ++end;
-          Part& part = by_slab[slab][row[x]];
-          part.box = part.box.hull({{x, y, z}, {end, y + 1, z + 1}});
-          part.cells += end - x;
-          part.volume += section * (edges[end] - edges[x]);
+        for (int x = 0, end = 0; x < slab.high[0]; x = end) {
+          while (end < slab.high[0] && row[end] == row[x]) ++end;
+          by_share[share][row[x]].merge(
+              {{{x, y, z}, {end, y + 1, z + 1}}, end - x, {section * (edges[end] - edges[x])}});
         }
       }
     }
   }
-  for (std::size_t i = 0; i < map.parts.size(); ++i) {
+  std::vector<Census> all(map.parts.size());
+  for (const std::vector<Census>& counted : by_share) {
+    for (std::size_t i = 0; i < all.size(); ++i) all[i].merge(counted[i]);
+  }
+  ranks::merge_each(all);
+  for (std::size_t i = 0; i < all.size(); ++i) {
     Part& part = map.parts[i];
-    for (const std::vector<Part>& counted : by_slab) {
-      part.box = part.box.hull(counted[i].box);
-      part.cells += counted[i].cells;
-      part.volume += counted[i].volume;
-    }
-    if (grid.is_uniform()) part.volume = static_cast<double>(part.cells) * grid.volume({});
+    part.box = all[i].box;
+    part.cells = all[i].cells;
+    part.volume = grid.is_uniform() ? static_cast<double>(part.cells) * grid.volume({})
+                                    : all[i].volume.value();
   }
 }
 
@@ -187,14 +202,13 @@ bool PartMap::has_voids() const {
 
 void PartMap::spell_out() {
   if (labels.size() > 0) return;
-  labels = Buffer<Kind>(Device::cpu, layout.size());
-  fill(*this, layout.box(), static_cast<Kind>(first_solid));
+  labels = Buffer<Kind>(Device::cpu, domain.layout().size());
+  fill(*this, domain.slab(), static_cast<Kind>(first_solid));
 }
 
-PartMap paint_parts(const Case& spec) {
+PartMap paint_parts(const Case& spec, const Domain& domain) {
   const Grid& grid = spec.grid;
-  PartMap map;
-  map.layout = Layout::padded(grid.cells(), grid.periodic);
+  PartMap map{domain};
   for (const std::string& name : spec.voids) map.parts.push_back({.name = name});
   map.first_solid = static_cast<int>(map.parts.size());
   if (spec.geometry.empty()) {
@@ -202,7 +216,7 @@ PartMap paint_parts(const Case& spec) {
     map.parts.push_back({0, "", grid.box(), grid.box().count(), volume});
     return map;
   }
-  map.labels = Buffer<Kind>(Device::cpu, map.layout.size());
+  map.labels = Buffer<Kind>(Device::cpu, domain.layout().size());
   for (const GeometryEntry& entry : spec.geometry) {
     if (entry.image) {
       with_voxel(entry.image->image->type,
@@ -213,6 +227,7 @@ PartMap paint_parts(const Case& spec) {
       fill(map, grid.box(), part_for(map, entry, entry.filling));
     }
   }
+  map.fill_halos();
   take_census(map, grid);
   if (std::all_of(map.parts.begin() + map.first_solid, map.parts.end(),
                   [](const Part& part) { return part.cells == 0; })) {

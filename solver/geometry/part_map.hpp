@@ -2,6 +2,7 @@
 
 #include "kernels/physics/neighbourhood.hpp"
 #include "solver/model/case.hpp"
+#include "solver/parallel/domain.hpp"
 
 namespace fdsolve {
 
@@ -14,16 +15,27 @@ struct Part {
   double volume = 0;
 };
 
-/// The geometry on the host. Part `i` is void `i` for each of the case's voids.
+/// The geometry on the host: the parts of the whole grid, and the labels of this rank's cells. Part
+/// `i` is void `i` for each of the case's voids.
 struct PartMap {
-  Layout layout;
+  const Domain& domain;
   std::vector<Part> parts;
   int first_solid = 0;
   /// The part of each cell, and later its kind. Empty while every cell is `first_solid`.
   Buffer<Kind> labels;
 
+  /// Of a local cell.
   int at(const Cell& cell) const {
-    return labels.size() > 0 ? labels.data()[layout.index(cell)] : first_solid;
+    return labels.size() > 0 ? labels.data()[domain.layout().index(cell)] : first_solid;
+  }
+
+  /// The label of a global cell of the rank's own.
+  Kind* label(const Cell& cell) const {
+    return labels.data() + domain.layout().index(domain.local(cell));
+  }
+
+  void fill_halos() const {
+    if (labels.size() > 0) domain.exchange(Device::cpu, labels.data(), sizeof(Kind), domain.halo());
   }
 
   bool has_voids() const;
@@ -32,6 +44,6 @@ struct PartMap {
   void spell_out();
 };
 
-PartMap paint_parts(const Case& spec);
+PartMap paint_parts(const Case& spec, const Domain& domain);
 
 }  // namespace fdsolve

@@ -7,7 +7,10 @@ namespace fdsolve {
 
 /// The faces that one boundary covers, in order.
 struct Patch {
-  std::vector<SurfaceFace> faces;
+  std::vector<SurfaceFace> faces;   ///< Of this rank's cells, in local positions.
+  std::vector<SurfaceFace> beside;  ///< Of the halo layers that touch those.
+  // Over all ranks.
+  std::array<Index, side_count> counts{};
   double area = 0;  ///< The true area.
   bool is_slanted = false;
 };

@@ -52,7 +52,7 @@ Buffer<double> overlap_shares(const Grid& grid, const Coverage& coverage, const 
 
 Buffer<double> centre_shares(const Grid& grid, const Coverage& coverage, const Shape& shape) {
   Buffer<double> shares(Device::cpu, coverage.box.count());
-  for (const CellSpan& span : cell_spans(grid, shape, {}, 0)) {
+  for (const CellSpan& span : cell_spans(grid, coverage.box, shape, {}, 0)) {
     for (Cell cell = span.first; cell[0] < span.end; ++cell[0]) {
       if (coverage.box.contains(cell)) shares.data()[coverage.position(cell)] = 1;
     }
@@ -62,11 +62,11 @@ Buffer<double> centre_shares(const Grid& grid, const Coverage& coverage, const S
 
 }  // namespace
 
-Regions::Regions(const Case& spec, std::vector<Part> parts, int first_solid)
-    : grid_(spec.grid), parts_(std::move(parts)) {
+Regions::Regions(const Case& spec, const PartMap& map)
+    : grid_(spec.grid), domain_(map.domain), parts_(map.parts) {
   const auto parts_where = [&](const auto& belongs) {
     PartSet set;
-    for (int part = first_solid; part < std::ssize(parts_); ++part) {
+    for (int part = map.first_solid; part < std::ssize(parts_); ++part) {
       if (belongs(parts_[part])) set.insert(part);
     }
     return set;
@@ -119,6 +119,17 @@ void Regions::keep_to_box(Coverage& coverage, const Bounds& bounds, Holding hold
   }
 }
 
+CoveredCells Regions::own_part(const Coverage& whole) const {
+  Coverage own = whole;
+  own.box = whole.box.intersection(domain_.slab());
+  for (int side = 0; side < side_count; ++side) {
+    if (own.box.layer(side).low[axis_of(side)] != whole.box.layer(side).low[axis_of(side)])
+      own.outer_share[side] = 1;
+  }
+  own.box = domain_.local(own.box);
+  return {whole, false, own};
+}
+
 CoveredCells Regions::cover(const Region& region, Holding holding) const {
   if (!region.name.empty()) {
     const auto found = std::ranges::find(named_, region.name, &Named::name);
@@ -128,19 +139,21 @@ CoveredCells Regions::cover(const Region& region, Holding holding) const {
       region.origin.refuse_unknown("region", region.name, names);
     }
     return found->block != nullptr ? cover(*found->block, holding)
-                                   : CoveredCells{whole_parts(found->parts)};
+                                   : own_part(whole_parts(found->parts));
   }
-  CoveredCells cells{whole_parts(solid_)};
-  if (!region.shape) return cells;
+  Coverage whole = whole_parts(solid_);
+  if (!region.shape) return own_part(whole);
   if (const auto* bounds = std::get_if<Bounds>(&*region.shape)) {
-    keep_to_box(cells.coverage, *bounds, holding);
-    return cells;
+    keep_to_box(whole, *bounds, holding);
+    return own_part(whole);
   }
-  cells.coverage.box = cells.coverage.box.intersection(grid_.cells_under(bounds_of(*region.shape)));
-  if (!cells.coverage.box.empty()) {
-    cells.set_shares(holding == Holding::overlap
-                         ? overlap_shares(grid_, cells.coverage, *region.shape)
-                         : centre_shares(grid_, cells.coverage, *region.shape));
+  whole.box = whole.box.intersection(grid_.cells_under(bounds_of(*region.shape)));
+  CoveredCells cells = own_part(whole);
+  cells.has_shares = true;
+  const Coverage own{whole.box.intersection(domain_.slab())};
+  if (!own.box.empty()) {
+    cells.set_shares(holding == Holding::overlap ? overlap_shares(grid_, own, *region.shape)
+                                                 : centre_shares(grid_, own, *region.shape));
   }
   return cells;
 }
@@ -153,9 +166,9 @@ CoveredCells Regions::cover(const Source& source, Holding holding) const {
   if (is_curved || (named != named_.end() && named->block != nullptr)) {
     source.region.origin.refuse("a floorplan's region is a geometry entry, a material or a box");
   }
-  CoveredCells cells = cover(source.region, holding);
-  keep_to_box(cells.coverage, *source.block, holding);
-  return cells;
+  Coverage whole = cover(source.region, holding).whole;
+  keep_to_box(whole, *source.block, holding);
+  return own_part(whole);
 }
 
 }  // namespace fdsolve

@@ -5,14 +5,17 @@
 
 namespace fdsolve {
 
-/// A `Coverage` with the memory behind its `shares`.
+/// A region's cells, with the memory behind their `shares`.
 struct CoveredCells {
-  Coverage coverage;
+  Coverage whole;  ///< In global positions, and without the shares.
+  bool has_shares = false;
+  Coverage coverage;  ///< This rank's, in local positions.
   Buffer<double> shares;
 
   void set_shares(Buffer<double> by_cell) {
     shares = std::move(by_cell);
     coverage.shares = shares.data();
+    has_shares = true;
   }
 
   /// Takes the shares from the host to where kernels will read them.
@@ -36,7 +39,7 @@ class Regions {
   };
 
   /// Refuses a name that stands for two different regions.
-  Regions(const Case& spec, std::vector<Part> parts, int first_solid);
+  Regions(const Case& spec, const PartMap& map);
 
   const std::vector<Part>& parts() const { return parts_; }
   const std::vector<Named>& named() const { return named_; }
@@ -48,9 +51,11 @@ class Regions {
  private:
   void add(const Origin& origin, const Named& region);
   Coverage whole_parts(const PartSet& parts) const;
+  CoveredCells own_part(const Coverage& whole) const;
   void keep_to_box(Coverage& coverage, const Bounds& bounds, Holding holding) const;
 
   const Grid& grid_;
+  const Domain& domain_;
   std::vector<Part> parts_;
   PartSet solid_;
   std::vector<Named> named_;

@@ -5,17 +5,22 @@
 namespace fdsolve {
 namespace {
 
+/// For each local column, over all the ranks that it passes through.
 std::vector<int> highest_solid_cells(const PartMap& map) {
-  const Cell& cells = map.layout.cells;
-  std::vector<int> top(static_cast<std::size_t>(cells[0]) * cells[1]);
+  const Domain& domain = map.domain;
+  const Box own = domain.owned();
+  const int ground = domain.whole().low[2];
+  std::vector<int> top(static_cast<std::size_t>(own.high[0]) * own.high[1]);
 #pragma omp parallel for
-  for (int y = 0; y < cells[1]; ++y) {
-    for (int x = 0; x < cells[0]; ++x) {
-      int z = cells[2] - 1;
-      while (z >= 0 && map.at({x, y, z}) < map.first_solid) --z;
-      top[Index{y} * cells[0] + x] = z;
+  for (int y = own.low[1]; y < own.high[1]; ++y) {
+    for (int x = 0; x < own.high[0]; ++x) {
+      int z = own.high[2] - 1;
+      while (z >= own.low[2] && map.at({x, y, z}) < map.first_solid) --z;
+      top[Index{y} * own.high[0] + x] = z >= own.low[2] ? z - ground : -1;
     }
   }
+  if (domain.axis() == 2) ranks::merge_each(top, ranks::keep_most);
+  for (int& z : top) z += ground;
   return top;
 }
 
@@ -37,6 +42,7 @@ std::vector<double> copies(const Grid& grid, int axis, double centre, double rea
 BeamSource::BeamSource(const Case& spec, const Source& source, const Regions& regions,
                        const PartMap& map, Device device)
     : grid_(&spec.grid),
+      domain_(&map.domain),
       source_(&source),
       beam_(&source.beam.value()),
       device_(device),
@@ -101,10 +107,9 @@ void BeamSource::deposit(ApplyBeam spot, Tally& deposited) const {
   for (const double x : copies(*grid_, 0, spot.centre[0], reach)) {
     for (const double y : along_y) {
       spot.centre = {x, y};
-      Box columns =
+      const Box columns =
           grid_->cells_under({{x - reach, y - reach, -infinity}, {x + reach, y + reach, infinity}});
-      columns.high[2] = 1;
-      accumulate(device_, columns, spot, deposited.slots());
+      accumulate(device_, domain_->own_part(columns).between(2, 0, 1), spot, deposited.slots());
     }
   }
 }

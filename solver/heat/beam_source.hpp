@@ -26,6 +26,7 @@ class BeamSource {
   void deposit(ApplyBeam spot, Tally& deposited) const;
 
   const Grid* grid_;
+  const Domain* domain_;
   const Source* source_;
   const Beam* beam_;
   Device device_;

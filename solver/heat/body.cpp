@@ -20,7 +20,11 @@ MaterialView describe(const Material& material, const std::vector<CurveSegment<d
 }  // namespace
 
 Body::Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_of_kind)
-    : device_(device), parts_(map.parts), has_voids_(map.has_voids()), tables_(device) {
+    : device_(device),
+      domain_(map.domain),
+      parts_(map.parts),
+      has_voids_(map.has_voids()),
+      tables_(device) {
   Material nothing;
   nothing.conductivity.fill(Table::constant(0));
   host_segments_ = nothing.curve();
@@ -45,10 +49,13 @@ Body::Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_
                ? std::move(map.labels)
                : Buffer<Kind>(device, std::span<const Kind>(map.labels.data(), map.labels.size()));
 
-  view_.grid.layout = map.layout;
+  view_.grid = {domain_.layout(), domain_.whole(), spec.grid.periodic};
   for (int axis = 0; axis < 3; ++axis) {
-    view_.grid.edges[axis] = tables_.keep(spec.grid.axes[axis].edges());
-    view_.grid.widths[axis] = tables_.keep(spec.grid.axes[axis].widths());
+    view_.grid.edges[axis] = tables_.keep(spec.grid.axes[axis].edges()) - domain_.whole().low[axis];
+    std::vector<double> widths;
+    for (int position = 0; position < layout().cells[axis]; ++position)
+      widths.push_back(spec.grid.axes[axis].widths()[domain_.global(axis, position)]);
+    view_.grid.widths[axis] = tables_.keep(widths);
   }
   view_.grid.uniform_volume = spec.grid.is_uniform() ? spec.grid.volume({}) : 0;
   view_.cells = {kinds_.data(), tables_.keep(part_of_kind), tables_.keep(material_of_kind),
@@ -59,13 +66,21 @@ Body::Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_
   view_.contact_resistance = tables_.keep(host_contacts_);
 }
 
+int Body::kind_at(const Cell& cell) const {
+  if (kinds_.size() == 0) return view_.cells.first_solid;
+  Kind kind = 0;
+  if (domain_.slab().contains(cell))
+    copy_bytes(device_, &kind, kinds_.data() + layout().index(domain_.local(cell)), sizeof(kind));
+  return ranks::sum<int>(kind);
+}
+
 std::vector<Moments> Body::measure_parts(const FieldView& field) const {
   std::vector<Moments> moments(parts_.size());
   const double cell_volume = view_.grid.uniform_volume;
-  const auto whole = std::ranges::find(parts_, layout().box().count(), &Part::cells);
+  const auto whole = std::ranges::find(parts_, domain_.whole().count(), &Part::cells);
   if (whole != parts_.end() && cell_volume > 0) {
     moments[whole - parts_.begin()] = with_real(field.precision, [&]<class Real>(Real) {
-      return reduce(device_, layout().box(), MeasureEveryCell<Real>{layout(), field.as<Real>()});
+      return reduce(device_, domain_.owned(), MeasureEveryCell<Real>{layout(), field.as<Real>()});
     });
   } else {
     for (int first = view_.cells.first_solid; first < std::ssize(parts_);
@@ -73,13 +88,15 @@ std::vector<Moments> Body::measure_parts(const FieldView& field) const {
       const int count = std::min<int>(MeasureParts::count, static_cast<int>(parts_.size()) - first);
       Box box;
       for (int i = 0; i < count; ++i) box = box.hull(parts_[first + i].box);
-      const auto measured = reduce(device_, box, MeasureParts{view_, field, first});
+      const auto measured =
+          reduce(device_, domain_.own_part(box), MeasureParts{view_, field, first});
       std::copy_n(measured.parts.begin(), count, moments.begin() + first);
     }
   }
+  ranks::merge_each(moments);
   for (Moments& part : moments) {
-    part.sum *= cell_volume > 0 ? cell_volume : 1;
-    part.weight *= cell_volume > 0 ? cell_volume : 1;
+    part.weighted = {part.sum() * (cell_volume > 0 ? cell_volume : 1)};
+    part.weights = {part.weight() * (cell_volume > 0 ? cell_volume : 1)};
   }
   return moments;
 }
@@ -91,16 +108,16 @@ Moments Body::measure_solid(const FieldView& field) const {
 }
 
 template <class Real>
-Spacings<Real>::Spacings(const Grid& grid, Device device) {
-  const Layout layout{grid.cells(), grid.periodic, 0};
+Spacings<Real>::Spacings(const Grid& grid, const Domain& domain, Device device) {
   for (int axis = 0; axis < 3; ++axis) {
     const auto width = [&](int position) {
-      return grid.axes[axis].widths()[layout.fold(axis, position)];
+      return grid.axes[axis].widths()[domain.global(axis, position)];
     };
     const bool is_even = grid.axes[axis].is_even();
     std::vector<Spacing<Real>> table;
     std::vector<std::array<Real, 2>> conduction;
-    for (int position = -1; position <= (is_even ? 1 : layout.cells[axis] + 3); ++position) {
+    for (int position = -1; position <= (is_even ? 1 : domain.layout().cells[axis] + 3);
+         ++position) {
       const double own = width(position);
       const double below = (own + width(position - 1)) / 2;
       const double above = (own + width(position + 1)) / 2;

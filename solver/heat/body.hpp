@@ -13,6 +13,7 @@ class Body {
   Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_of_kind);
 
   Device device() const { return device_; }
+  const Domain& domain() const { return domain_; }
   const Layout& layout() const { return view_.grid.layout; }
   const BodyView& view() const { return view_; }
   const std::vector<Part>& parts() const { return parts_; }
@@ -23,12 +24,16 @@ class Body {
   const std::vector<MaterialView>& materials() const { return host_materials_; }
   const std::vector<double>& contact_resistance() const { return host_contacts_; }
 
-  /// The stored values of a field in each part, weighted by volume.
+  /// Of a global cell. All ranks ask together.
+  int kind_at(const Cell& cell) const;
+
+  /// The stored values of a field in each part on all ranks, weighted by volume.
   std::vector<Moments> measure_parts(const FieldView& field) const;
   Moments measure_solid(const FieldView& field) const;
 
  private:
   Device device_;
+  const Domain& domain_;
   std::vector<Part> parts_;
   bool has_voids_;
   std::vector<CurveSegment<double>> host_segments_;
@@ -43,7 +48,7 @@ class Body {
 template <class Real>
 class Spacings {
  public:
-  Spacings(const Grid& grid, Device device);
+  Spacings(const Grid& grid, const Domain& domain, Device device);
 
   const std::array<AxisSpacing<Real>, 3>& view() const { return view_; }
 

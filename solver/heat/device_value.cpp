@@ -14,14 +14,18 @@ std::optional<int> only_axis(const Expression& expression) {
   return std::ranges::find_if(coordinates, is_used) - coordinates.begin();
 }
 
-/// An expression's values at every face and centre along its only axis.
-std::vector<double> tabulate(Expression expression, const Axis& line, Code coordinate) {
+/// An expression's values at every local face and centre along its only axis.
+std::vector<double> tabulate(Expression expression, const Axis& line, const Domain& domain,
+                             int axis) {
   for (Instruction& instruction : expression.code) {
-    if (instruction.code == coordinate) instruction.code = Code::time;
+    if (instruction.code == coordinates.at(axis)) instruction.code = Code::time;
   }
-  std::vector<double> table(2 * (static_cast<std::size_t>(line.cells()) + Formula::most_lanes));
-  for (int half = 0; half <= 2 * line.cells(); ++half) {
-    table[half] = expression.at(half % 2 == 0 ? line.edges()[half / 2] : line.centre(half / 2));
+  const int cells = domain.layout().cells[axis];
+  std::vector<double> table(2 * (static_cast<std::size_t>(cells) + Formula::most_lanes));
+  for (int local = 0; local <= 2 * cells; ++local) {
+    int half = local - 2 * domain.whole().low[axis];
+    half += half < 0 ? 2 * line.cells() : half > 2 * line.cells() ? -2 * line.cells() : 0;
+    table[local] = expression.at(half % 2 == 0 ? line.edges()[half / 2] : line.centre(half / 2));
   }
   return table;
 }
@@ -34,7 +38,8 @@ std::size_t start_of(const std::vector<Instruction>& code, std::size_t last) {
 
 }  // namespace
 
-DeviceValue::DeviceValue(const Value& value, const Grid& grid, Device device) : value_(&value) {
+DeviceValue::DeviceValue(const Value& value, const Grid& grid, const Domain& domain, Device device)
+    : value_(&value) {
   if (!value.varies_in_place()) return;
   const std::vector<Instruction>& source = std::get<Expression>(value.form).code;
   // Backwards, so that the largest subexpression in one coordinate is met first.
@@ -44,7 +49,7 @@ DeviceValue::DeviceValue(const Value& value, const Grid& grid, Device device) : 
     const Expression part{{&source[start], &source[end - 1] + 1}};
     if (const std::optional<int> axis = only_axis(part)) {
       const Code coordinate = coordinates.at(*axis);
-      tables_.emplace_back(device, tabulate(part, grid.axes[*axis], coordinate));
+      tables_.emplace_back(device, tabulate(part, grid.axes[*axis], domain, *axis));
       code.push_back({coordinate, 0, tables_.back().data()});
       end = start;
     } else {

@@ -4,13 +4,14 @@
 #include "kernels/physics/place_value.hpp"
 #include "solver/model/grid.hpp"
 #include "solver/model/value.hpp"
+#include "solver/parallel/domain.hpp"
 
 namespace fdsolve {
 
 /// A `Value` with its formula, if it varies by place, compiled onto the device.
 class DeviceValue {
  public:
-  DeviceValue(const Value& value, const Grid& grid, Device device);
+  DeviceValue(const Value& value, const Grid& grid, const Domain& domain, Device device);
 
   /// For a heat flow, times `scale`: see `supplied`. A formula in place and time is taken at the
   /// interval's instant.

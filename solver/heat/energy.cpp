@@ -15,14 +15,14 @@ Content measure_content(const Problem& problem, const HeatState& state) {
   const std::vector<Moments> parts = body.measure_parts(state.current());
   Content content;
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (parts[i].weight == 0) continue;
+    if (parts[i].weight() == 0) continue;
     const double capacity = body.materials()[body.parts()[i].material + 1].base_capacity;
-    content.heat += capacity * parts[i].sum;
-    content.capacity += capacity * parts[i].weight;
+    content.heat += capacity * parts[i].sum();
+    content.capacity += capacity * parts[i].weight();
     content.largest_value = std::max({content.largest_value, -parts[i].min, parts[i].max});
   }
   const MeasureUnevenness unevenness{body.view(), state.current(), content.heat / content.capacity};
-  content.unevenness = reduce(problem.device(), body.layout().box(), unevenness).value;
+  content.unevenness = reduce_all(problem.device(), body.domain().owned(), unevenness).value;
   return content;
 }
 

@@ -19,15 +19,14 @@ HeatState::HeatState(const Problem& problem)
 void HeatState::paint_image(const Image& image, const Coverage& region,
                             const FieldView& field) const {
   // In slabs, so that the device never holds a second copy of the image.
-  const Index plane = Index{image.cells[0]} * image.cells[1];
-  const int planes = static_cast<int>(std::clamp<Index>((1 << 21) / plane, 1, image.cells[2]));
+  const Box own = problem_.domain().owned();
+  const Index plane = Index{own.size(0)} * own.size(1);
+  const int planes = static_cast<int>(std::clamp<Index>((1 << 21) / plane, 1, own.size(2)));
   std::vector<double> values(plane * planes);
   const Buffer<double> staged(problem_.device(), values.size());
-  Coverage slab{problem_.body().layout().box(), region.parts};
-  for (int z = 0; z < image.cells[2]; z += planes) {
-    slab.box.low[2] = z;
-    slab.box.high[2] = std::min(z + planes, image.cells[2]);
-    image.widen(z * plane, slab.box.count(), values.data());
+  for (int z = own.low[2]; z < own.high[2]; z += planes) {
+    const Coverage slab{own.between(2, z, std::min(z + planes, own.high[2])), region.parts};
+    image.widen((z - own.low[2]) * plane, slab.box.count(), values.data());
     staged.upload(values);
     for_each(problem_.device(), slab.box,
              PaintArray{problem_.body().view(), slab, staged.data(), field});
@@ -53,11 +52,11 @@ void HeatState::paint_initial(const FieldView& field) const {
     if (entry.image) {
       paint_image(*entry.image, cells.coverage, field);
     } else {
-      const DeviceValue value(entry.value, spec.grid, device);
+      const DeviceValue value(entry.value, spec.grid, problem_.domain(), device);
       paint(cells.coverage, value.during({}));
     }
   }
-  if (!std::isfinite(problem_.body().measure_solid(field).sum))
+  if (!std::isfinite(problem_.body().measure_solid(field).sum()))
     spec.initial_origin.refuse("there is no finite value for {}",
                                find_non_finite(field).value_or("some cells"));
 }
@@ -82,7 +81,7 @@ void HeatState::adopt(const FieldView& temperature) {
 }
 
 void HeatState::convert(const FieldView& from, const FieldView& to, Convert::To quantity) const {
-  for_each(problem_.device(), problem_.spec().grid.box(),
+  for_each(problem_.device(), problem_.domain().owned(),
            Convert{problem_.body().view(), from, to, quantity});
 }
 
@@ -99,7 +98,7 @@ void HeatState::gather(double step) {
     return gathered_.contains(field) ? gathered_.at(field).data() : nullptr;
   };
   const TemperatureUnit& unit = problem_.spec().unit;
-  for_each(problem_.device(), problem_.spec().grid.box(),
+  for_each(problem_.device(), problem_.domain().owned(),
            GatherHistory{{problem_.body().view(), current(), next(), step},
                          data(OutputField::peak),
                          data(OutputField::dose),
@@ -135,6 +134,12 @@ FieldView HeatState::temperature() {
   return view(fields_[1]);
 }
 
+FieldView HeatState::temperature_with_halo() {
+  const FieldView values = temperature();
+  problem_.domain().exchange(problem_.device(), values);
+  return values;
+}
+
 std::optional<double> HeatState::better_reference() const {
   if (precision_ == Precision::float64) return std::nullopt;
   const Moments stored = problem_.body().measure_solid(current());
@@ -154,11 +159,11 @@ void HeatState::recentre() {
 }
 
 std::optional<std::string> HeatState::find_non_finite(const FieldView& field) const {
-  const BodyView& body = problem_.body().view();
-  const auto [index, cell] =
-      reduce(problem_.device(), body.grid.layout.box(), FindNonFinite{body, field});
-  if (index >= body.grid.layout.size()) return std::nullopt;
-  return problem_.describe(cell);
+  const Domain& domain = problem_.domain();
+  const std::optional<Cell> cell = domain.first_of_all(
+      reduce(problem_.device(), domain.owned(), FindNonFinite{problem_.body().view(), field})
+          .found());
+  return cell ? std::optional(problem_.describe(*cell)) : std::nullopt;
 }
 
 }  // namespace fdsolve

@@ -34,6 +34,9 @@ class HeatState {
   /// Valid until the next call of `next`.
   FieldView temperature();
 
+  /// For what also reads the cells beside this rank's.
+  FieldView temperature_with_halo();
+
   /// Whether the state is other than the values that the results show.
   bool differs_from_results() const { return has_enthalpy_ || precision_ == Precision::float32; }
   bool has_enthalpy() const { return has_enthalpy_; }

@@ -2,19 +2,26 @@
 
 namespace fdsolve {
 
-Problem::Problem(const Case& spec, Device device, PartMap map)
-    : spec_(spec),
-      regions_(spec, map.parts, map.first_solid),
-      patches_(device, spec.boundaries.size()) {
+Domain domain_of(const Case& spec) {
+  const SolveSettings& solve = spec.solve;
+  const bool may_fuse =
+      solve.steps != 0 && (solve.method == Method::automatic || solve.method == Method::euler);
+  return {spec.grid.cells(), spec.grid.periodic, may_fuse ? max_depth : 1};
+}
+
+Problem::Problem(const Case& spec, Device device)
+    : spec_(spec), domain_(domain_of(spec)), patches_(device, 2 * spec.boundaries.size()) {
+  PartMap map = paint_parts(spec, domain_);
+  regions_ = std::make_unique<Regions>(spec, map);
   const std::vector<Patch> patches = find_patches(spec, map);
   for (std::size_t i = 0; i < patches.size(); ++i) {
-    surfaces_.emplace_back(spec, spec.boundaries[i], patches[i], device);
+    surfaces_.emplace_back(spec, spec.boundaries[i], patches[i], domain_, device);
   }
   for (const Source& source : spec.sources) {
     if (source.beam) {
-      beams_.emplace_back(spec, source, regions_, map, device);
+      beams_.emplace_back(spec, source, *regions_, map, device);
     } else {
-      sources_.emplace_back(spec, source, regions_, map, device);
+      sources_.emplace_back(spec, source, *regions_, map, device);
     }
   }
   plan_ = plan_steps(spec, map, patches, surfaces_, sources_);
@@ -47,34 +54,34 @@ std::string Problem::describe(const Cell& cell) const {
 }
 
 std::string Problem::name_of_part(const Cell& cell) const {
-  const CellMap& cells = body().view().cells;
-  auto kind = static_cast<Kind>(cells.first_solid);
-  if (cells.kinds != nullptr)
-    copy_bytes(device(), &kind, cells.kinds + body().layout().index(cell), 1);
-  const Part& part = body().parts()[plan_.kinds[kind].part];
+  const Part& part = body().parts()[plan_.kinds[body().kind_at(cell)].part];
   return part.name.empty() ? spec_.materials[part.material].name : part.name;
 }
 
 SurfacesView Problem::show(const std::vector<PatchView>& patches) const {
   patches_.upload(patches);
-  return {patches_.data(), static_cast<int>(patches_.size()),
+  return {patches_.data(), static_cast<int>(patches.size()),
           spec_.solve.type == SolveType::effective ? spec_.solve.axes.back() : -1};
 }
 
 SurfacesView Problem::surfaces_at(double time) const {
   std::vector<PatchView> patches;
-  for (const Surface& surface : surfaces_) patches.push_back(surface.during({time, time}));
+  for (const Surface& surface : surfaces_) {
+    patches.push_back(surface.during({time, time}));
+    if (const PatchView beside = surface.beside(patches.back().law); beside.count > 0)
+      patches.push_back(beside);
+  }
   return show(patches);
 }
 
 CoveredCells Problem::cover(const Region& region, Holding holding,
                             const FieldView& any_field) const {
-  CoveredCells cells = regions_.cover(region, holding);
+  CoveredCells cells = regions_->cover(region, holding);
   cells.move_to(device());
-  const bool is_whole_parts = !region.shape && !cells.coverage.box.empty();
-  if (!is_whole_parts &&
-      reduce(device(), cells.coverage.box, MeasureRegion{body().view(), cells.coverage, any_field})
-              .weight == 0) {
+  const bool is_whole_parts = !region.shape && !cells.whole.box.empty();
+  if (!is_whole_parts && reduce_all(device(), cells.coverage.box,
+                                    MeasureRegion{body().view(), cells.coverage, any_field})
+                                 .weight() == 0) {
     region.origin.refuse("the region holds the centre of no solid cell");
   }
   return cells;
@@ -100,13 +107,16 @@ Stiffness Problem::stiffness() const {
 
   const Box grid = spec_.grid.box();
   const bool fills_grid = std::ranges::count(body().parts(), grid.count(), &Part::cells) > 0;
-  if (!fills_grid || !spec_.grid.is_uniform() || !exchanges.empty())
-    return reduce(device(), grid, measure);
+  const auto in = [&](const Box& box) {
+    Stiffness found = reduce(device(), domain_.own_part(box), measure);
+    found.where = domain_.global(found.where);
+    return ranks::merged(found);
+  };
+  if (!fills_grid || !spec_.grid.is_uniform() || !exchanges.empty()) return in(grid);
   // All inner cells are alike.
   const Cell middle{grid.high[0] / 2, grid.high[1] / 2, grid.high[2] / 2};
-  Stiffness stiffness = reduce(device(), Box::around(middle), measure);
-  for (int side = 0; side < side_count; ++side)
-    stiffness.merge(reduce(device(), grid.layer(side), measure));
+  Stiffness stiffness = in(Box::around(middle));
+  for (int side = 0; side < side_count; ++side) stiffness.merge(in(grid.layer(side)));
   return stiffness;
 }
 

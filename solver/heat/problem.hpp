@@ -9,18 +9,22 @@
 
 namespace fdsolve {
 
-/// A case made discrete and placed on a device: all but the field itself.
+/// This rank's share of a case's grid.
+Domain domain_of(const Case& spec);
+
+/// A case made discrete and placed on the ranks' devices: all but the field itself.
 class Problem {
  public:
   /// `spec` must outlive it.
-  Problem(const Case& spec, Device device) : Problem(spec, device, paint_parts(spec)) {}
+  Problem(const Case& spec, Device device);
   Problem(const Problem&) = delete;
   Problem& operator=(const Problem&) = delete;
 
   const Case& spec() const { return spec_; }
   Device device() const { return body_->device(); }
+  const Domain& domain() const { return domain_; }
   const Body& body() const { return *body_; }
-  const Regions& regions() const { return regions_; }
+  const Regions& regions() const { return *regions_; }
   const std::vector<Surface>& surfaces() const { return surfaces_; }
   const std::vector<VolumeSource>& sources() const { return sources_; }
   const std::vector<BeamSource>& beams() const { return beams_; }
@@ -41,7 +45,7 @@ class Problem {
   /// W/(m^3 K) between cells of two such materials, if grid and conductivities are even.
   double even_conductance(int axis, int first, int second) const;
 
-  /// For messages: a cell's place, and the name of its entry or else of its material.
+  /// For messages: a global cell's place, and the name of its entry or else of its material.
   std::string describe(const Cell& cell) const;
   std::string name_of_part(const Cell& cell) const;
 
@@ -55,12 +59,11 @@ class Problem {
   Stiffness stiffness() const;
 
  private:
-  Problem(const Case& spec, Device device, PartMap map);
-
   SurfacesView show(const std::vector<PatchView>& patches) const;
 
   const Case& spec_;
-  Regions regions_;
+  Domain domain_;
+  std::unique_ptr<Regions> regions_;
   std::vector<Surface> surfaces_;
   std::vector<VolumeSource> sources_;
   std::vector<BeamSource> beams_;

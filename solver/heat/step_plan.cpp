@@ -17,7 +17,7 @@ class KindFolder {
         Weights by_axis{};
         for (; face != faces.end() && face->belongs_to(cell); ++face)
           ++by_axis[axis_of(face->side)];
-        hit(map_.layout.index(cell), by_axis);
+        hit(map_.domain.layout().index(cell), by_axis);
       }
     });
   }
@@ -29,7 +29,7 @@ class KindFolder {
     return fold(owner, true, box.size(2), [&](int chunk, const auto& hit) {
       for (int y = box.low[1]; y < box.high[1]; ++y) {
         for (Cell cell{box.low[0], y, box.low[2] + chunk}; cell[0] < box.high[0]; ++cell[0]) {
-          const Index index = map_.layout.index(cell);
+          const Index index = map_.domain.layout().index(cell);
           const double share = coverage.share(cell, part_of_kind[map_.labels.data()[index]]);
           if (share > 0) hit(index, Weights{share});
         }
@@ -57,6 +57,7 @@ class KindFolder {
       changes.merge(seen);
     }
 
+    learn_others_changes(changes);
     std::vector<CellKind> kinds = kinds_;
     for (auto& [change, result] : changes) {
       const CellKind changed = with_term(kinds_[change.first], owner, is_source, change.second);
@@ -78,6 +79,13 @@ class KindFolder {
       });
     }
     return true;
+  }
+
+  /// So that all ranks number the kinds alike, and run out of them together.
+  static void learn_others_changes(std::map<Change, Kind>& changes) {
+    std::vector<Change> own;
+    for (const auto& one : changes) own.push_back(one.first);
+    for (const Change& change : ranks::joined(own)) changes.try_emplace(change);
   }
 
   CellKind with_term(CellKind kind, int owner, bool is_source, const Weights& weights) const {
@@ -105,12 +113,10 @@ class KindFolder {
 
 /// The sides that a patch covers, if it covers nothing but whole sides of a solid grid.
 std::optional<unsigned> whole_sides(const Patch& patch, const Box& grid) {
-  std::array<Index, side_count> counts{};
-  for (const SurfaceFace& face : patch.faces) ++counts[face.side];
   unsigned sides = 0;
   for (int side = 0; side < side_count; ++side) {
-    if (counts[side] == 0) continue;
-    if (counts[side] != grid.layer(side).count()) return std::nullopt;
+    if (patch.counts[side] == 0) continue;
+    if (patch.counts[side] != grid.layer(side).count()) return std::nullopt;
     sides |= 1U << side;
   }
   return sides;
@@ -120,7 +126,8 @@ bool covers_everything(const Coverage& coverage, const PartMap& map) {
   for (int part = 0; part < std::ssize(map.parts); ++part) {
     if (map.parts[part].cells > 0 && !coverage.parts.contains(part)) return false;
   }
-  return coverage.box == map.layout.box() && coverage.outer_share == Coverage{}.outer_share;
+  return coverage.box.count() == map.domain.whole().count() &&
+         coverage.outer_share == Coverage{}.outer_share;
 }
 
 bool is_constant(const VolumeSource& source) {
@@ -146,7 +153,7 @@ std::optional<StepPlan> plan_uniform(const Case& spec, const PartMap& map,
                                      const std::vector<VolumeSource>& sources) {
   StepPlan plan;
   for (int index = 0; index < std::ssize(surfaces); ++index) {
-    const std::optional<unsigned> sides = whole_sides(patches[index], map.layout.box());
+    const std::optional<unsigned> sides = whole_sides(patches[index], spec.grid.box());
     const bool is_whole = sides && surfaces[index].is_even();
     if (!is_whole && spec.stencil) {
       plan.live_surfaces.push_back(index);
@@ -160,7 +167,7 @@ std::optional<StepPlan> plan_uniform(const Case& spec, const PartMap& map,
   for (int index = 0; index < std::ssize(sources); ++index) {
     const VolumeSource& source = sources[index];
     const bool is_whole =
-        source.source().exchange.is_zero() && covers_everything(source.coverage(), map);
+        source.source().exchange.is_zero() && covers_everything(source.whole(), map);
     if (source.is_even() ? !is_whole : is_constant(source)) return std::nullopt;
     (source.is_even() ? plan.whole_sources : plan.live_sources).push_back(index);
   }
@@ -201,6 +208,7 @@ StepPlan plan_steps(const Case& spec, PartMap& map, const std::vector<Patch>& pa
     if (source.is_even() && folder.fold(index, source.coverage())) continue;
     (is_constant(source) ? plan.cell_sources : plan.live_sources).push_back(index);
   }
+  map.fill_halos();
   return plan;
 }
 

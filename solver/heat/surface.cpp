@@ -1,23 +1,27 @@
 #include "solver/heat/surface.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace fdsolve {
 namespace {
 constexpr double stefan_boltzmann = 5.670374419e-8;
 }
 
-Surface::Surface(const Case& spec, const Boundary& boundary, const Patch& patch, Device device)
+Surface::Surface(const Case& spec, const Boundary& boundary, const Patch& patch,
+                 const Domain& domain, Device device)
     : boundary_(&boundary),
       unit_(&spec.unit),
       area_(patch.area),
       is_slanted_(patch.is_slanted),
+      face_count_(std::reduce(patch.counts.begin(), patch.counts.end())),
       faces_(device, patch.faces),
-      ambient_(boundary.ambient, spec.grid, device),
-      transfer_(boundary.transfer, spec.grid, device),
-      flux_(boundary.flux, spec.grid, device),
-      emissivity_(boundary.emissivity, spec.grid, device),
-      surroundings_(boundary.surroundings, spec.grid, device) {}
+      beside_(device, patch.beside),
+      ambient_(boundary.ambient, spec.grid, domain, device),
+      transfer_(boundary.transfer, spec.grid, domain, device),
+      flux_(boundary.flux, spec.grid, domain, device),
+      emissivity_(boundary.emissivity, spec.grid, domain, device),
+      surroundings_(boundary.surroundings, spec.grid, domain, device) {}
 
 PatchView Surface::during(const Interval& interval) const {
   SurfaceLaw law;

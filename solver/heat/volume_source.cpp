@@ -1,16 +1,15 @@
 #include "solver/heat/volume_source.hpp"
 
-#include <numeric>
-
 #include "kernels/ops/stability.hpp"
 
 namespace fdsolve {
 namespace {
 
-double held_volume(const Grid& grid, const PartMap& map, const Coverage& coverage) {
+double held_volume(const Grid& grid, const PartMap& map, const CoveredCells& cells) {
+  const Coverage& coverage = cells.coverage;
   const Box& box = coverage.box;
   const bool is_whole_parts =
-      coverage.shares == nullptr && coverage.outer_share == Coverage{}.outer_share;
+      !cells.has_shares && cells.whole.outer_share == Coverage{}.outer_share;
   double volume = 0;
   Box parts_box;
   for (int part = 0; part < std::ssize(map.parts); ++part) {
@@ -18,20 +17,22 @@ double held_volume(const Grid& grid, const PartMap& map, const Coverage& coverag
     volume += map.parts[part].volume;
     parts_box = parts_box.hull(map.parts[part].box);
   }
-  if (is_whole_parts && parts_box == box) return volume;
+  if (is_whole_parts && parts_box == cells.whole.box) return volume;
 
-  std::vector<double> by_plane(box.size(2));
+  std::vector<Total> by_plane(box.size(2));
 #pragma omp parallel for if (box.count() > 1 << 16)
   for (int z = box.low[2]; z < box.high[2]; ++z) {
     for (int y = box.low[1]; y < box.high[1]; ++y) {
       double row = 0;
       for (Cell cell{box.low[0], y, z}; cell[0] < box.high[0]; ++cell[0]) {
-        row += coverage.share(cell, map.at(cell)) * grid.volume(cell);
+        row += coverage.share(cell, map.at(cell)) * grid.volume(map.domain.global(cell));
       }
-      by_plane[z - box.low[2]] += row;
+      by_plane[z - box.low[2]].add(row);
     }
   }
-  return std::accumulate(by_plane.begin(), by_plane.end(), 0.0);
+  Total held;
+  for (const Total& plane : by_plane) held.merge(plane);
+  return ranks::merged(held).value();
 }
 
 void multiply_by_image(CoveredCells& cells, const Source& source, const PartMap& map) {
@@ -41,14 +42,15 @@ void multiply_by_image(CoveredCells& cells, const Source& source, const PartMap&
   for (int z = box.low[2]; z < box.high[2]; ++z) {
     for (int y = box.low[1]; y < box.high[1]; ++y) {
       Cell cell{box.low[0], y, z};
+      const Cell row = map.domain.global(cell);
       double* share = shares.data() + coverage.position(cell);
-      source.image->widen(source.image->index(cell), box.size(0), share);
+      source.image->widen(source.image->index(row), box.size(0), share);
       for (; cell[0] < box.high[0]; ++cell[0], ++share) {
         const double held = coverage.share(cell, map.at(cell));
         *share = held > 0 ? *share * held : 0;
         if (!std::isfinite(*share)) {
-          source.origin.refuse("the image is not a finite number in cell ({}, {}, {})", cell[0], y,
-                               z);
+          source.origin.refuse("the image is not a finite number in cell ({}, {}, {})", cell[0],
+                               row[1], row[2]);
         }
       }
     }
@@ -63,10 +65,10 @@ VolumeSource::VolumeSource(const Case& spec, const Source& source, const Regions
                            const PartMap& map, Device device)
     : source_(&source),
       cells_(regions.cover(source, Holding::overlap)),
-      volume_(held_volume(spec.grid, map, cells_.coverage)),
-      strength_(source.strength, spec.grid, device),
-      exchange_(source.exchange, spec.grid, device),
-      ambient_(source.ambient, spec.grid, device) {
+      volume_(held_volume(spec.grid, map, cells_)),
+      strength_(source.strength, spec.grid, map.domain, device),
+      exchange_(source.exchange, spec.grid, map.domain, device),
+      ambient_(source.ambient, spec.grid, map.domain, device) {
   if (volume_ == 0) {
     source.origin.refuse("{} holds no solid",
                          source.block ? "the block '" + source.name + "'" : "the region");
@@ -76,7 +78,7 @@ VolumeSource::VolumeSource(const Case& spec, const Source& source, const Regions
 }
 
 bool VolumeSource::is_even() const {
-  return coverage().shares == nullptr && !source_->strength.varies_in_place() &&
+  return !cells_.has_shares && !source_->strength.varies_in_place() &&
          !source_->exchange.varies_in_place() && !source_->ambient.varies_in_place();
 }
 
@@ -104,7 +106,7 @@ ApplySource VolumeSource::operation(const StepFields& fields, const Interval& in
 
 double VolumeSource::stiffest(Device device) const {
   if (!source_->exchange.varies_in_place()) return source_->exchange.upper_bound();
-  return reduce(device, coverage().box, MeasureValue{exchange_.during({})}).max;
+  return reduce_all(device, coverage().box, MeasureValue{exchange_.during({})}).max;
 }
 
 }  // namespace fdsolve

@@ -13,6 +13,7 @@ class VolumeSource {
                Device device);
 
   const Source& source() const { return *source_; }
+  const Coverage& whole() const { return cells_.whole; }
   const Coverage& coverage() const { return cells_.coverage; }
 
   /// Whether it is the same in all its cells, apart from those that the edge of a box cuts.

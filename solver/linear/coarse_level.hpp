@@ -1,21 +1,43 @@
 #pragma once
 
-#include "kernels/core/buffer.hpp"
 #include "kernels/linear/matching.hpp"
+#include "solver/linear/border.hpp"
 
 namespace fdsolve {
 
 /// A graph whose nodes are aggregates of up to sixteen of a finer graph's.
+///
+/// No aggregate spans ranks. Each rank keeps its own, and ghosts of those beside them, until a
+/// level is small enough to be gathered: from there on every rank has the whole graph.
 class CoarseLevel {
  public:
-  /// `keys` are those of the finer level, or null for the grid. A `forced` coarsening also pairs
-  /// along weak edges.
-  template <class Graph>
-  CoarseLevel(Device device, const Graph& finer, const unsigned* keys, bool forced);
+  /// What is known of the finer graph.
+  struct Finer {
+    const Border& border;
+    const unsigned* keys;  ///< Null for the grid.
+    Index total;           ///< Its nodes on all ranks.
+  };
 
-  int count() const { return count_; }
-  ListGraph graph() const { return {count_, first_edge_.data(), edges_.data(), leaks_.data()}; }
-  Aggregates aggregates() const { return {of_node_.data(), first_member_.data(), members_.data()}; }
+  /// Gathers a level of up to `most_gathered` nodes.
+  template <class Graph>
+  CoarseLevel(Device device, const Graph& graph, const Finer& finer, Index most_gathered);
+
+  Index total() const { return total_; }
+  bool is_gathered_here() const { return is_gathered_here_; }
+  const Border& border() const { return border_; }
+  ListGraph graph() const;
+  Aggregates aggregates() const {
+    return {of_node_.data(), first_, first_member_.data(), members_.data()};
+  }
+
+  /// The nodes that this rank's finer ones make up.
+  Box made_here() const { return Box::line(count_).shifted(0, first_); }
+
+  /// Completes a vector that was set over `made_here`, if the level is gathered.
+  template <class T>
+  void complete(T* values) const {
+    complete(values, first_, count_);
+  }
 
   /// For the next coarsening, which is their only use.
   Buffer<unsigned> take_keys() { return std::move(keys_); }
@@ -33,10 +55,26 @@ class CoarseLevel {
 
  private:
   template <class Graph>
-  void find_aggregates(const Graph& finer, const unsigned* keys, bool forced);
+  void find_aggregates(const Graph& graph, const Finer& finer, Index most_gathered, bool forced);
+  void find_ghosts(const Border& finer);
+  int nodes() const { return is_gathered_here_ ? static_cast<int>(total_) : count_; }
+
+  template <class T>
+  void complete(T* values, Index first, Index count) const {
+    if (!is_gathered_here_) return;
+    std::vector<T> own(count);
+    if (count > 0) copy_bytes(device_, own.data(), values + first, count * sizeof(T));
+    const std::vector<T> all = ranks::joined(own);
+    if (!all.empty()) copy_bytes(device_, values, all.data(), all.size() * sizeof(T));
+  }
 
   Device device_;
   int count_ = 0;
+  int first_ = 0;
+  int ghosts_ = 0;
+  Index total_ = 0;
+  bool is_gathered_here_ = false;
+  Border border_;
   Buffer<int> of_node_;
   Buffer<int> first_member_;
   Buffer<int> members_;

@@ -6,10 +6,12 @@ constexpr int most_iterations = 300;
 }
 
 LinearSolver::LinearSolver(Device device, const GridGraph<double>& exact,
-                           const GridGraph<float>& rough, double* residual, double* solution)
+                           const GridGraph<float>& rough, const Border& border, double* residual,
+                           double* solution)
     : device_(device),
       graph_(exact),
-      multigrid_(device, rough),
+      border_(border),
+      multigrid_(device, rough, border),
       direction_(device, exact.size()),
       image_(device, exact.size()),
       scalars_(device, 1),
@@ -24,20 +26,22 @@ LinearSolver::LinearSolver(Device device, const GridGraph<double>& exact,
 void LinearSolver::iterate() const {
   Krylov::Scalars* scalars = scalars_.data();
   multigrid_.cycle(vectors_.residual);
-  reduce_into(device_, graph_.box(), MeasureOverlap{vectors_}, &scalars->overlap);
+  reduce_all_into(device_, graph_.box(), MeasureOverlap{vectors_}, &scalars->overlap);
   for_each(device_, graph_.box(), Turn{vectors_});
-  reduce_into(device_, graph_.box(),
-              Judge<GridGraph<double>, double>{graph_, direction_.data(), vectors_.residual.values,
-                                               nullptr},
-              &scalars->dots);
-  reduce_into(device_, graph_.box(), Descend{vectors_}, &scalars->progress);
+  border_.exchange(direction_.data());
+  reduce_all_into(device_, graph_.box(),
+                  Judge<GridGraph<double>, double>{graph_, direction_.data(),
+                                                   vectors_.residual.values, nullptr},
+                  &scalars->dots);
+  reduce_all_into(device_, graph_.box(), Descend{vectors_}, &scalars->progress);
 }
 
 bool LinearSolver::solve(double norm, const Test& is_done) {
   scalars_.upload(std::array{Krylov::Scalars{.scale = norm}});
   for_each(device_, graph_.box(), BeginIterations{vectors_});
+  const bool can_record = device_ == Device::cuda && !border_.exists();
   Replay& iteration =
-      iteration_.try_emplace(multigrid_.depth(), device_, [this] { iterate(); }).first->second;
+      iteration_.try_emplace(multigrid_.depth(), can_record, [this] { iterate(); }).first->second;
   for (int count = 0; count < most_iterations; ++count) {
     iteration();
     ++iterations_;

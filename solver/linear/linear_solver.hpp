@@ -15,7 +15,7 @@ class LinearSolver {
 
   /// The two graphs are one system. `solve` adds to `solution`, and uses `residual` up.
   LinearSolver(Device device, const GridGraph<double>& exact, const GridGraph<float>& rough,
-               double* residual, double* solution);
+               const Border& border, double* residual, double* solution);
   LinearSolver(const LinearSolver&) = delete;
   LinearSolver& operator=(const LinearSolver&) = delete;
 
@@ -32,6 +32,7 @@ class LinearSolver {
 
   Device device_;
   GridGraph<double> graph_;
+  const Border& border_;
   Multigrid multigrid_;
   Buffer<float> direction_;
   Buffer<float> image_;

@@ -4,22 +4,28 @@ namespace fdsolve {
 namespace {
 
 constexpr int direct_limit = 128;
+/// Every rank solves a level of this size sooner than it could trade ghosts for it.
+constexpr Index always_gathered = 4096;
 
 /// With this share of every diagonal in the leak, smoothing alone solves a level well enough.
 constexpr float dominant_leak = 0.15F;
 
 }  // namespace
 
-Multigrid::Multigrid(Device device, const GridGraph<float>& grid) : device_(device), grid_(grid) {
+Multigrid::Multigrid(Device device, const GridGraph<float>& grid, const Border& border)
+    : device_(device),
+      grid_(grid),
+      border_(border),
+      total_(border.total(grid.own.between(0, 0, grid.layout.pitch).count())) {
   GridGraph<float> usual = grid;
   usual.factors = nullptr;
-  bool goes_on = add_level(usual, grid.size());
-  while (goes_on) goes_on = add_level(levels_.back().graph(), levels_.back().count());
+  bool goes_on = add_level(usual);
+  while (goes_on) goes_on = add_level(levels_.back().graph());
 
   const auto floats = [&](int count) { return Buffer<float>(device, count); };
   fine_ = {floats(grid.size()), floats(grid.size())};
   for (const CoarseLevel& level : levels_) {
-    const int count = level.count();
+    const int count = level.graph().size();
     coarse_.push_back({floats(count), floats(count), floats(count), floats(count), floats(count),
                        floats(count), Buffer<Dots>(device, 2)});
   }
@@ -27,17 +33,20 @@ Multigrid::Multigrid(Device device, const GridGraph<float>& grid) : device_(devi
 }
 
 template <class Graph>
-bool Multigrid::add_level(const Graph& finer, Index nodes) {
+bool Multigrid::add_level(const Graph& finer) {
   const Buffer<unsigned> keys = levels_.empty() ? Buffer<unsigned>() : levels_.back().take_keys();
-  CoarseLevel level(device_, finer, keys.data(), false);
-  if (level.count() > nodes * 2 / 3) level = CoarseLevel(device_, finer, keys.data(), true);
-  if (level.count() == 0 || level.count() > nodes - 1 - nodes / 50) return false;
+  const int number = static_cast<int>(levels_.size());
+  const Index nodes = total_above(number);
+  const Index most_gathered = std::max(always_gathered, total_ / ranks::count() / 16);
+  CoarseLevel level(device_, finer, {border_above(number), keys.data(), nodes}, most_gathered);
+  if (level.total() == 0 || (level.total() > nodes - 1 - nodes / 50 && !level.is_gathered_here()))
+    return false;
   if (grid_.factors == nullptr) level.fix_weights();
   levels_.push_back(std::move(level));
-  return levels_.back().count() > direct_limit;
+  return levels_.back().total() > direct_limit;
 }
 
-bool Multigrid::is_direct(int level) const { return levels_[level].count() <= direct_limit; }
+bool Multigrid::is_direct(int level) const { return levels_[level].total() <= direct_limit; }
 
 void Multigrid::refresh() {
   depth_ = 0;
@@ -48,8 +57,9 @@ void Multigrid::refresh() {
 /// Makes ready a level's smoothing, and the next level's graph if that is needed.
 template <class Graph>
 bool Multigrid::refresh_from(const Graph& graph, const Vectors& vectors) {
-  const auto diagonals =
+  auto diagonals =
       reduce(device_, graph.box(), InvertDiagonal<Graph>{graph, vectors.inverse_diagonal.data()});
+  if (border_above(depth_).exists()) diagonals = ranks::merged(diagonals);
   if (diagonals.least_leak >= dominant_leak || depth_ == std::ssize(levels_)) return false;
   const CoarseLevel& next = levels_[depth_];
   if (grid_.factors != nullptr) next.gather_weights(graph);
@@ -66,7 +76,8 @@ void Multigrid::cycle(const RightSide<double>& right) const {
 template <class Graph, class Real>
 void Multigrid::cycle(const Graph& graph, const RightSide<Real>& right, int next_level,
                       float* result) const {
-  const auto sweep = [&](float weight, const float* from, float* to) {
+  const auto sweep = [&](float weight, float* from, float* to) {
+    border_above(next_level).exchange(from);
     for_each(device_, graph.box(), Sweep<Graph, Real>{graph, right, weight, from, to});
   };
   float* spare = right.swept;
@@ -74,9 +85,11 @@ void Multigrid::cycle(const Graph& graph, const RightSide<Real>& right, int next
   if (next_level < depth_) {
     const CoarseLevel& next = levels_[next_level];
     sweep(0, result, spare);
-    for_each(device_, next.graph().box(),
-             Restrict{next.aggregates(), spare, coarse_[next_level].right_side()});
-    for_each(device_, next.graph().box(), Prolong{next.aggregates(), solve(next_level), result});
+    const RightSide<float> coarse = coarse_[next_level].right_side();
+    for_each(device_, next.made_here(), Restrict{next.aggregates(), spare, coarse});
+    next.complete(coarse.values);
+    next.complete(coarse.swept);
+    for_each(device_, next.made_here(), Prolong{next.aggregates(), solve(next_level), result});
   }
   sweep(bold_sweep, result, spare);
   sweep(gentle_sweep, spare, result);
@@ -87,10 +100,10 @@ void Multigrid::cycle(const Graph& graph, const RightSide<Real>& right, int next
 // cycle, and so do all of a small cycle that leaks cut short, and any level that is not much
 // smaller than the one above.
 bool Multigrid::is_doubled(int level) const {
-  if (!is_direct(depth_ - 1) && depth_ <= 5 && levels_.front().count() < 500'000) return false;
-  const double above = level == 0 ? grid_.size() : levels_[level - 1].count();
+  if (!is_direct(depth_ - 1) && depth_ <= 5 && levels_.front().total() < 500'000) return false;
+
   return level < std::min(depth_ - 1, std::max(3, depth_ - 3)) &&
-         2.5 * levels_[level].count() < above;
+         5 * levels_[level].total() < 2 * total_above(level);
 }
 
 CoarseSolution Multigrid::solve(int level) const {
@@ -104,9 +117,11 @@ CoarseSolution Multigrid::solve(int level) const {
   }
   const bool doubles = is_doubled(level);
   const auto judge = [&](const Buffer<float>& direction, int turn) {
-    reduce_into(device_, graph.box(),
-                Judge<ListGraph, float>{graph, direction.data(), right.values, own.image.data()},
-                own.dots.data() + turn);
+    const Border& border = levels_[level].border();
+    border.exchange(direction.data());
+    const Judge<ListGraph, float> products{graph, direction.data(), right.values, own.image.data()};
+    border.exists() ? reduce_all_into(device_, graph.box(), products, own.dots.data() + turn)
+                    : reduce_into(device_, graph.box(), products, own.dots.data() + turn);
   };
   if (doubles) {
     cycle(graph, right, level + 1, own.first.data());

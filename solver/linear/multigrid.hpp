@@ -11,7 +11,7 @@ namespace fdsolve {
 /// is made. They then serve every step and every nonlinear iteration.
 class Multigrid {
  public:
-  Multigrid(Device device, const GridGraph<float>& grid);
+  Multigrid(Device device, const GridGraph<float>& grid, const Border& border);
 
   /// Takes in the grid's present leaks, and its weights if those change.
   void refresh();
@@ -44,7 +44,7 @@ class Multigrid {
   };
 
   template <class Graph>
-  bool add_level(const Graph& finer, Index nodes);
+  bool add_level(const Graph& finer);
   template <class Graph>
   bool refresh_from(const Graph& graph, const Vectors& vectors);
   template <class Graph, class Real>
@@ -53,8 +53,16 @@ class Multigrid {
   bool is_doubled(int level) const;
   bool is_direct(int level) const;
 
+  /// Of the graph that a level's aggregates are made from.
+  const Border& border_above(int level) const {
+    return level == 0 ? border_ : levels_[level - 1].border();
+  }
+  Index total_above(int level) const { return level == 0 ? total_ : levels_[level - 1].total(); }
+
   Device device_;
   GridGraph<float> grid_;
+  const Border& border_;
+  Index total_;  ///< The grid's nodes on all ranks.
   std::vector<CoarseLevel> levels_;
   Vectors fine_;
   std::vector<Vectors> coarse_;

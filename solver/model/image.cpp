@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "solver/model/grid.hpp"
+#include "solver/parallel/split.hpp"
 
 namespace fdsolve {
 
@@ -32,8 +33,13 @@ Cell cells_of_shape(std::vector<Index> shape) {
   return cells;
 }
 
-Image::Image(const Cell& size, VoxelType voxel_type) : cells(size), type(voxel_type) {
-  const double needed = static_cast<double>(bytes_of(type)) * cells[0] * cells[1] * cells[2];
+Image::Image(const Cell& size, VoxelType voxel_type)
+    : Image(size, Split(size).slab(), voxel_type) {}
+
+Image::Image(const Cell& size, const Box& share, VoxelType voxel_type)
+    : cells(size), held(share), type(voxel_type) {
+  const double needed =
+      static_cast<double>(bytes_of(type)) * held.size(0) * held.size(1) * held.size(2);
   if (needed > static_cast<double>(free_bytes(Device::cpu))) {
     throw std::runtime_error(
         fmt::format("its {} voxels need {:.3g} GB of memory, which is more than is free",

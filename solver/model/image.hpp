@@ -50,22 +50,26 @@ std::optional<VoxelType> find_voxel_type(char letter, int bytes);
 /// An array's shape, slowest axis first, as cells along x, y and z. Throws if it is none.
 Cell cells_of_shape(std::vector<Index> shape);
 
-/// A 3D array on the host, x fastest and without padding, in this machine's byte order.
+/// This rank's share of a 3D array, on the host: x fastest, without padding, and in this machine's
+/// byte order.
 struct Image {
   Cell cells{};
+  Box held;
   VoxelType type = VoxelType::uint8;
   Buffer<std::byte> bytes;
 
   Image() = default;
   /// Throws std::runtime_error if it does not fit in memory.
   Image(const Cell& size, VoxelType voxel_type);
+  Image(const Cell& size, const Box& share, VoxelType voxel_type);
 
   /// Turns every voxel's bytes round.
   void swap_byte_order() const;
 
-  Index count() const { return Box{{}, cells}.count(); }
+  Index count() const { return held.count(); }
   Index index(const Cell& cell) const {
-    return (Index{cell[2]} * cells[1] + cell[1]) * cells[0] + cell[0];
+    return (Index{cell[2] - held.low[2]} * held.size(1) + cell[1] - held.low[1]) * held.size(0) +
+           cell[0] - held.low[0];
   }
 
   template <class Voxel>

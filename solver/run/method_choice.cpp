@@ -80,11 +80,10 @@ Counts count_steps(const Case& spec, const Stiffness& stiffness) {
 
 double live_seconds(const Problem& problem, const Costs& costs) {
   double seconds = 0;
-  const auto add = [&](const Box& box) {
-    seconds += costs.live_term.on(static_cast<double>(box.count()));
-  };
-  for (const int index : problem.plan().live_surfaces) add(problem.surfaces()[index].positions());
-  for (const int index : problem.plan().live_sources) add(problem.sources()[index].coverage().box);
+  const auto add = [&](Index count) { seconds += costs.live_term.on(static_cast<double>(count)); };
+  for (const int index : problem.plan().live_surfaces) add(problem.surfaces()[index].face_count());
+  for (const int index : problem.plan().live_sources)
+    add(problem.sources()[index].whole().box.count());
   return seconds + static_cast<double>(problem.beams().size()) * costs.live_term.on(5000);
 }
 
@@ -106,7 +105,7 @@ double estimate_seconds(const Problem& problem, const Stiffness& stiffness, Devi
   const Case& spec = problem.spec();
   const Counts counts = count_steps(spec, stiffness);
   const Costs& costs = device == Device::cuda ? on_gpu : on_cpu;
-  const auto cells = static_cast<double>(problem.body().layout().size());
+  const auto cells = static_cast<double>(Layout::padded(spec.grid.cells(), {}).size());
   const bool gathers = std::ranges::any_of(spec.output.fields, is_gathered);
   const bool melts =
       problem.has_material([](const Material& one) { return one.melting.has_value(); });
@@ -149,10 +148,13 @@ Method choose_method(const Problem& problem, const Stiffness& stiffness, Device 
   if (solve.step) return is_stable(*solve.step, stiffness) ? Method::euler : Method::implicit;
   if (solve.steps || spec.compute.kernel != Kernel::automatic) return Method::euler;
 
+  const Layout& layout = problem.body().layout();
+  // By all the memory there is, as what is free may be less at a restart.
+  const double room =
+      0.95 * static_cast<double>(total_bytes(problem.device())) / ranks::sharing(problem.device());
   const auto seconds = [&](Method method) {
-    const Layout& layout = problem.body().layout();
-    const bool fits = static_cast<double>(layout.size()) * (extra_bytes(spec, method) + 17) <
-                      static_cast<double>(free_bytes(problem.device()));
+    const bool fits =
+        !ranks::any(static_cast<double>(layout.size()) * (extra_bytes(spec, method) + 17) > room);
     const bool can_run = method == Method::euler
                              ? !Forcing(spec).is_opaque()
                              : fits && (method == Method::super || Conduction::can_number(layout));

@@ -15,17 +15,22 @@ Index batch_steps(const Problem& problem, int depth) {
   const Index updates =
       problem.device() == Device::cuda ? Index{1} << 35 : (Index{1} << 26) * omp_get_max_threads();
   const Index steps =
-      std::clamp<Index>(updates / problem.spec().grid.box().count(), 1, 4 * recentring_gap);
-  return round_up<Index>(steps, depth);
+      std::clamp<Index>(updates / problem.domain().slab().count(), 1, 4 * recentring_gap);
+  return round_up<Index>(ranks::merged(steps, ranks::keep_least), depth);
 }
 
 void require_memory(const Case& spec, Device device, double needed) {
+  const int sharing = ranks::sharing(device);
   const auto available = static_cast<double>(free_bytes(device));
+  ranks::wait_for_all();  // Or the first to go on would take memory that another has yet to count.
+  needed *= sharing;
   if (needed <= available) return;
   const Cell cells = spec.grid.cells();
-  spec.grid_origin.refuse("{} x {} x {} cells need {:.3g} GB of {} memory, and {:.3g} GB are free",
-                          cells[0], cells[1], cells[2], needed / 1e9,
-                          device == Device::cuda ? "GPU" : "host", available / 1e9);
+  spec.grid_origin.refuse(
+      "{} x {} x {} cells need {:.3g} GB of {} memory{}, and {:.3g} GB are free", cells[0],
+      cells[1], cells[2], needed / 1e9, device == Device::cuda ? "GPU" : "host",
+      ranks::count() > 1 ? fmt::format(" for {} of the {} ranks", sharing, ranks::count()) : "",
+      available / 1e9);
 }
 
 }  // namespace
@@ -68,7 +73,7 @@ void Simulation::resume(const Clock& clock, const EnergyLedger& ledger) {
 void Simulation::prepare_method() {
   if (problem_.spec().solve.type != SolveType::transient) return;
   if (method_ == Method::euler) {
-    euler_.emplace(problem_, state_);
+    batch_ = batch_steps(problem_, euler_.emplace(problem_, state_).usual_depth());
     return;
   }
   const Stopwatch preparing;
@@ -94,9 +99,8 @@ Index Simulation::iterations() const {
 void Simulation::advance() {
   const bool recentres = problem_.spec().compute.precision == Precision::float32;
   if (euler_) {
-    const Index batch = batch_steps(problem_, euler_->usual_depth());
     const Index most =
-        recentres ? std::min(batch, recentring_gap - clock_.step % recentring_gap) : batch;
+        recentres ? std::min(batch_, recentring_gap - clock_.step % recentring_gap) : batch_;
     euler_->advance(timeline_.advance(clock_, most), ledger_);
   } else {
     control_.value().advance(clock_, ledger_);
@@ -114,10 +118,9 @@ void Simulation::require_finite() const {
 }
 
 MemoryNeed memory_need(const Case& spec, Method method) {
-  const Cell cells = spec.grid.cells();
   const auto real = static_cast<double>(bytes_of(spec.compute.precision));
-  const Layout layout = Layout::padded(cells, {});
-  const double size = static_cast<double>(layout.plane()) * cells[2];
+  const Layout layout = domain_of(spec).layout();
+  const double size = static_cast<double>(layout.plane()) * layout.cells[2];
   double stepping = (spec.compute.kernel == Kernel::texture ? 4 : 2) * real + 1;
   const bool settles = spec.solve.starts_steady || spec.solve.type == SolveType::effective;
   stepping += std::max(settles ? steady_bytes(spec) : 0, extra_bytes(spec, method));
@@ -135,10 +138,10 @@ MemoryNeed memory_need(const Case& spec, Method method) {
 Device choose_device(const Case& spec) {
   Device device = Device::cpu;
   if (spec.compute.device != Device::cpu) {
-    const std::optional<std::string> obstacle = why_no_gpu();
+    const std::optional<std::string> obstacle = why_no_gpu(ranks::place_on_machine());
     if (obstacle && spec.compute.device)
       spec.compute.device_origin.refuse("there is no GPU to use: {}", *obstacle);
-    if (!obstacle) device = Device::cuda;
+    if (!ranks::any(obstacle.has_value())) device = Device::cuda;
   }
 
   const MemoryNeed need = memory_need(spec, spec.solve.method);

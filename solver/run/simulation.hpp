@@ -57,6 +57,7 @@ class Simulation {
   Timeline timeline_;
   HeatState state_;
   std::optional<ExplicitMethod> euler_;
+  Index batch_ = 0;  ///< Of its steps.
   std::optional<StepControl> control_;
   std::optional<SteadyOutcome> steady_;
   std::vector<EffectiveAxis> effective_;
@@ -66,6 +67,7 @@ class Simulation {
   EnergyLedger ledger_;
 };
 
+/// Of one rank.
 struct MemoryNeed {
   double device;  ///< Bytes where the case is solved.
   double files;   ///< On the host, for the files that wait to be written.

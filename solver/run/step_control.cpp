@@ -56,9 +56,10 @@ std::optional<StepControl::Trial> StepControl::try_step(const Interval& step, do
   const auto attempt = method_->attempt(step, {tolerance, clock.highest - clock.lowest});
   if (!attempt) return std::nullopt;
   const BodyView& body = problem_.body().view();
-  const auto [error, temperatures] = reduce(problem_.device(), body.grid.layout.box(),
-                                            MeasureError{body, attempt->error, attempt->result});
-  if (!std::isfinite(temperatures.sum)) return std::nullopt;
+  const auto [error, temperatures] =
+      reduce_all(problem_.device(), problem_.domain().owned(),
+                 MeasureError{body, attempt->error, attempt->result});
+  if (!std::isfinite(temperatures.sum())) return std::nullopt;
   const double lowest = std::min(clock.lowest, temperatures.min);
   const double highest = std::max(clock.highest, temperatures.max);
 
@@ -74,7 +75,7 @@ std::optional<StepControl::Trial> StepControl::try_step(const Interval& step, do
 void StepControl::accept(const Interval& step, const Trial& trial, Clock& clock,
                          EnergyLedger& ledger) {
   const Layout& layout = problem_.body().layout();
-  for_each(problem_.device(), layout.box(),
+  for_each(problem_.device(), problem_.domain().owned(),
            StoreMix{layout, {trial.attempt.result}, state_.next()});
   state_.gather(step.end - step.start);
   state_.swap();

@@ -44,7 +44,7 @@ class CompositeRunner final : public RunnerOf<CompositeRule<Real>> {
   }
 
   double collect_added() override {
-    return this->inflow.collect() * unit_ * this->length() * problem.spec().grid.volume({});
+    return this->collect_inflow() * unit_ * this->length() * problem.spec().grid.volume({});
   }
 
  private:

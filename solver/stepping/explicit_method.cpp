@@ -70,8 +70,8 @@ int ExplicitMethod::pass(Steps steps, const FieldView& from, const FieldView& to
 }
 
 ExplicitMethod::Heat ExplicitMethod::collect() {
-  const double deposited = beams_.collect();
-  return {runner_->collect_added() + live_.collect() + deposited,
+  const double deposited = ranks::sum(beams_.collect());
+  return {runner_->collect_added() + ranks::sum(live_.collect()) + deposited,
           std::exchange(offered_, 0) - deposited};
 }
 

@@ -39,7 +39,7 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
   GeneralRunner(const Problem& its_problem, Kernel kernel)
       : Base(its_problem, kernel),
         heat_(its_problem, 1),
-        spacings_(problem.spec().grid, problem.device()),
+        spacings_(problem.spec().grid, problem.domain(), problem.device()),
         contacts_(problem.device(), std::vector<Real>(problem.body().contact_resistance().begin(),
                                                       problem.body().contact_resistance().end())),
         materials_(problem.device(), problem.body().materials().size()),
@@ -58,7 +58,7 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
             body.material_count, contacts_.data(), spacings_.view(),  {}};
   }
 
-  double collect_added() override { return this->inflow.collect() * this->length(); }
+  double collect_added() override { return this->collect_inflow() * this->length(); }
 
  private:
   void update(const Steps& steps, int depth, bool is_new) override {

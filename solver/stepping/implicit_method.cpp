@@ -23,6 +23,7 @@ class ImplicitMethod final : public SecondOrderMethod {
       : problem_(problem),
         device_(problem.device()),
         layout_(problem.body().layout()),
+        owned_(problem.domain().owned()),
         state_(state),
         residual_(field()),
         balance_(problem, residual_.data()),
@@ -31,7 +32,8 @@ class ImplicitMethod final : public SecondOrderMethod {
         stage_(field()),
         changes_(field(!is_linear_)),
         solver_(device_, balance_.conduction().exact(), balance_.conduction().rough(),
-                residual_.data(), is_linear_ ? stage_.data() : changes_.data()),
+                balance_.conduction().border(), residual_.data(),
+                is_linear_ ? stage_.data() : changes_.data()),
         first_stage_(field()),
         known_(field()),
         temperature_(field(state.has_enthalpy())) {}
@@ -58,17 +60,16 @@ class ImplicitMethod final : public SecondOrderMethod {
 
     moved_ = 0;
     known_.zero();
-    for_each(device_, layout_.box(), StoreMix{layout_, {start}, view(stage_)});
+    for_each(device_, owned_, StoreMix{layout_, {start}, view(stage_)});
     if (!take_stage(lead, 1 - lead)) return std::nullopt;
     copy_bytes(device_, first_stage_.data(), stage_.data(), stage_.size() * sizeof(double));
     const auto first_change = [&](double weight) {
       return Mix{start, {view(first_stage_)}, {weight}};
     };
-    for_each(device_, layout_.box(),
-             StoreHeat{storage, first_change((1 - lead) / lead), known_.data()});
+    for_each(device_, owned_, StoreHeat{storage, first_change((1 - lead) / lead), known_.data()});
     // A straight line is the better guess, unless it may run past a melting point.
     if (!state_.has_enthalpy())
-      for_each(device_, layout_.box(), StoreMix{layout_, first_change(1 / lead), view(stage_)});
+      for_each(device_, owned_, StoreMix{layout_, first_change(1 / lead), view(stage_)});
     moved_ /= lead;
     if (!take_stage(1, lead)) return std::nullopt;
     return result;
@@ -101,7 +102,7 @@ class ImplicitMethod final : public SecondOrderMethod {
       const double change =
           is_linear_
               ? 0
-              : reduce(device_, layout_.box(), ChangeState{storage, changes_.data(), 0}).largest;
+              : reduce_all(device_, owned_, ChangeState{storage, changes_.data(), 0}).largest;
       sums = evaluate();
       if (change <= 3 * allowed_error(accuracy)) break;
     }
@@ -109,8 +110,7 @@ class ImplicitMethod final : public SecondOrderMethod {
     // One shift of all temperatures takes up the residual's sum: no heat is lost however early the
     // iterations stopped.
     const double shift = sums.net / sums.leak;
-    const double stored =
-        reduce(device_, layout_.box(), ChangeState{storage, nullptr, shift}).stored;
+    const double stored = reduce_all(device_, owned_, ChangeState{storage, nullptr, shift}).stored;
     return sums.exchanged - (shift * sums.leak - stored);
   }
 
@@ -136,6 +136,7 @@ class ImplicitMethod final : public SecondOrderMethod {
   const Problem& problem_;
   Device device_;
   const Layout& layout_;
+  Box owned_;
   HeatState& state_;
   Buffer<double> residual_;
   HeatBalance balance_;

@@ -23,10 +23,11 @@ KindHeatTable<Real>::KindHeatTable(const Problem& problem, double scale)
     PaintValue paint{problem.body().view(), source.coverage(), source.density({}), gain, true};
     paint.value.factor *= scale;
     for_each(problem.device(), paint.runs(), paint);
-    if (!std::isfinite(problem.body().measure_solid(gain).sum)) {
+    if (!std::isfinite(problem.body().measure_solid(gain).sum())) {
       source.source().origin.refuse("the power density is not a finite number in every cell");
     }
   }
+  problem.domain().exchange(problem.device(), gain.data, sizeof(Real), problem.domain().halo());
 }
 
 template <class Real>

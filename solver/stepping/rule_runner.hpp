@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/heat/problem.hpp"
+#include "solver/stepping/slab_stepper.hpp"
 
 namespace fdsolve {
 
@@ -46,39 +47,42 @@ class RunnerOf : public RuleRunner {
  public:
   using Real = typename Rule::Real;
 
-  Kernel kernel() const final { return stepper_->kernel(); }
-  int usual_depth() const final { return stepper_->depth(Index{1} << 40); }
+  Kernel kernel() const final { return stepper_.kernel(); }
+  int usual_depth() const final { return stepper_.depth(Index{1} << 40); }
 
   int pass(const Steps& steps, const FieldView& from, const FieldView& to) final {
-    const int depth = stepper_->depth(steps.count);
+    const int depth = stepper_.depth(steps.count);
     const bool is_new = steps.length != length_ || from.reference != reference_;
     length_ = steps.length;
     reference_ = from.reference;
     update(steps, depth, is_new);
-    stepper_->pass(rule, depth, from.as<Real>(), to.as<Real>(), inflow);
+    stepper_.pass(rule, depth, from.as<Real>(), to.as<Real>(), inflow_);
     return depth;
   }
 
  protected:
   RunnerOf(const Problem& its_problem, Kernel kernel)
       : problem(its_problem),
-        inflow(problem.device()),
-        stepper_(make_stepper<Rule>(problem.device(), kernel, problem.body().layout(),
-                                    static_cast<int>(problem.plan().kinds.size()))) {}
+        inflow_(problem.device()),
+        stepper_(problem.device(), kernel, problem.domain(),
+                 static_cast<int>(problem.plan().kinds.size())) {}
 
   /// Makes `rule` right for the next `depth` steps. `is_new` says that the step's length or the
   /// reference has changed.
   virtual void update(const Steps& steps, int depth, bool is_new) = 0;
+
+  /// On all ranks since the last call, in the rule's own unit.
+  double collect_inflow() { return ranks::sum(inflow_.collect()); }
 
   double length() const { return length_; }
   double reference() const { return reference_; }
 
   const Problem& problem;
   Rule rule{};
-  Tally inflow;
 
  private:
-  std::unique_ptr<Stepper<Rule>> stepper_;
+  Tally inflow_;
+  SlabStepper<Rule> stepper_;
   double length_ = 0;
   double reference_ = 0;
 };

@@ -86,7 +86,7 @@ class SuperMethod final : public SecondOrderMethod {
         mixed.totals[total] += weights[i] * stages[i].totals[total];
     }
     const Layout& layout = problem_.body().layout();
-    for_each(problem_.device(), layout.box(), StoreMix{layout, fields, to});
+    for_each(problem_.device(), problem_.domain().owned(), StoreMix{layout, fields, to});
     return mixed;
   }
 

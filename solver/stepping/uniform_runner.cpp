@@ -32,7 +32,7 @@ class UniformRunner final : public RunnerOf<UniformRule<Real>> {
   }
 
   double collect_added() override {
-    return (this->inflow.collect() + std::exchange(constant_inflow_, 0)) *
+    return (this->collect_inflow() + std::exchange(constant_inflow_, 0)) *
            material_.base_capacity() * grid_.volume({});
   }
 

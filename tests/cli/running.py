@@ -17,6 +17,7 @@ import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("FDSOLVE", str(ROOT / "build" / "fdsolve"))
+LAUNCHER = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet"]
 Case = dict[str, Any]
 UNIT_MATERIAL = {"m": {"conductivity": 1, "heat_capacity": 1}}
 
@@ -30,6 +31,17 @@ def outside_data(name: str) -> Path:
 
 def box(low: list[float], high: list[float]) -> Case:
     return {"box": {"min": low, "max": high}}
+
+
+def read_piece(path: Path, name: str) -> tuple[tuple[slice, ...], np.ndarray]:
+    head, data = path.read_bytes().split(b'<AppendedData encoding="raw">', 1)
+    piece = next(ElementTree.fromstring(head + b"</VTKFile>").iter("Piece"))
+    (tag,) = (one for one in piece.iterfind("CellData/*") if one.attrib["Name"] == name)
+    start = data.index(b"_") + 1 + int(tag.attrib["offset"])
+    size = int.from_bytes(data[start : start + 8], "little")
+    values = np.frombuffer(data[start + 8 : start + 8 + size], tag.attrib["type"].lower())
+    extent = np.array(piece.attrib["Extent"].split(), int).reshape(3, 2)[::-1]
+    return tuple(slice(*ends) for ends in extent), values.reshape(*np.diff(extent).flat, -1)
 
 
 class Results:
@@ -69,14 +81,20 @@ class Results:
 
     def array(self, name: str, frame: int = -1) -> np.ndarray:
         """A cell array of a VTK file, with the shape (nz, ny, nx) or (nz, ny, nx, 3)."""
-        head, data = self.series()[frame][1].read_bytes().split(b'<AppendedData encoding="raw">', 1)
-        tag = ElementTree.fromstring(head + b"</VTKFile>").find(f".//CellData/*[@Name='{name}']")
-        assert tag is not None, name
-        start = data.index(b"_") + 1 + int(tag.attrib["offset"])
-        size = int.from_bytes(data[start : start + 8], "little")
-        values = np.frombuffer(data[start + 8 : start + 8 + size], tag.attrib["type"].lower())
-        values = values.reshape(*self["cells"][::-1], -1)
-        return values if values.shape[-1] > 1 else values[..., 0]
+        path = self.series()[frame][1]
+        pieces = [path]
+        if path.suffix.startswith(".p"):
+            pieces = [
+                path.parent / one.attrib["Source"] for one in ElementTree.parse(path).iter("Piece")
+            ]
+        whole = None
+        for piece in pieces:
+            place, values = read_piece(piece, name)
+            if whole is None:
+                whole = np.empty((*self["cells"][::-1], values.shape[-1]), values.dtype)
+            whole[place] = values
+        assert whole is not None
+        return whole if whole.shape[-1] > 1 else whole[..., 0]
 
     def contents(self) -> dict[str, bytes]:
         """All that a restart must leave as an undisturbed run would."""
@@ -97,16 +115,31 @@ class Results:
 
 
 class Runner:
-    def __init__(self, folder: Path, device: str) -> None:
+    def __init__(self, folder: Path, device: str, ranks: int = 0) -> None:
         self.folder = folder
         self.device = device
+        self.ranks = ranks
+
+    def on(self, ranks: int) -> "Runner":
+        """Under a launcher, or with 0 without one."""
+        return Runner(self.folder, self.device, ranks)
 
     def command(self, case: Case | str | Path, out: Path, *options: str) -> list[str]:
         if not isinstance(case, Path):
             text = case if isinstance(case, str) else yaml.safe_dump(case, sort_keys=False)
             case = self.folder / "case.yaml"
             case.write_text(text, encoding="utf-8")
-        return [PROGRAM, str(case), "--output", str(out), "--device", self.device, *options]
+        launch = [*LAUNCHER, "-n", str(self.ranks)] if self.ranks else []
+        return [
+            *launch,
+            PROGRAM,
+            str(case),
+            "--output",
+            str(out),
+            "--device",
+            self.device,
+            *options,
+        ]
 
     def attempt(
         self, case: Case | str | Path, out: Path, *options: str

@@ -21,7 +21,8 @@ struct RandomRule<GeneralRule<Real>> {
   Rule rule{};
 
   RandomRule(Device device, const Layout& layout, unsigned seed)
-      : heat(device, layout, seed), spacings(random_grid(layout, seed), device) {
+      : heat(device, layout, seed),
+        spacings(random_grid(layout, seed), Domain(layout.cells, layout.periodic, 1), device) {
     if (seed % 3 != 0) {
       std::vector<Kind> kinds = heat.kinds.download();
       const std::vector<Real> chance = random_cells<Real>(layout, seed + 3);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <map>
 #include <set>
 
 #include "kernels/cuda/fused/choices.hpp"
@@ -51,18 +52,30 @@ class Trial {
   }
 
   void check(Stepper<Rule>& stepper, int steps) const {
-    INFO(fmt::format("cells {}, periodic {}, {} steps", layout.cells, layout.periodic, steps));
-    const Buffer<Real> to(device_, std::vector<Real>(layout.size(), -7));
+    check_inflow(check_box(stepper, layout.box(), steps), steps);
+  }
+
+  /// Returns the inflow.
+  double check_box(Stepper<Rule>& stepper, const Box& box, int steps) const {
+    INFO(fmt::format("cells {} to {} of {}, periodic {}, {} steps", box.low, box.high, layout.cells,
+                     layout.periodic, steps));
+    constexpr Real untouched = -7;
+    const Buffer<Real> to(device_, std::vector<Real>(layout.size(), untouched));
     Tally inflow(device_);
     stepper.pass(random_.rule, steps, from_.data(), to.data(), inflow);
     const std::vector<Real> result = to.download();
     Index wrong = 0;
     for_each_cell(layout, [&](const Cell& cell) {
-      wrong += result[layout.index(cell)] != after_[steps][layout.index(cell)] ? 1 : 0;
+      const Index index = layout.index(cell);
+      wrong += result[index] != (box.contains(cell) ? after_[steps][index] : untouched) ? 1 : 0;
     });
     CHECK(wrong == 0);
-    CHECK(inflow.collect() == doctest::Approx(inflows_[steps])
-                                  .epsilon(50 * std::numeric_limits<Real>::epsilon() + 1e-11));
+    return inflow.collect();
+  }
+
+  void check_inflow(double inflow, int steps) const {
+    CHECK(inflow == doctest::Approx(inflows_[steps])
+                        .epsilon(50 * std::numeric_limits<Real>::epsilon() + 1e-11));
   }
 
   Layout layout;
@@ -90,11 +103,47 @@ TEST_CASE_TEMPLATE("every kernel gives the bits of a plain loop", Rule, RULES, G
              {Kernel::tiled, Kernel::texture, Kernel::fused, Kernel::automatic}) {
           if (!why_unfit(device, kernel, trial.layout).empty()) continue;
           CAPTURE(static_cast<int>(kernel));
-          const auto stepper = make_stepper<Rule>(device, kernel, trial.layout, random_kinds);
+          const auto stepper =
+              make_stepper<Rule>(device, kernel, trial.layout, trial.layout.box(), random_kinds);
           std::set<int> depths;
           for (const int remaining : {1, 2, 3, 4, 5, 6, 7, 8, 1000})
             depths.insert(stepper->depth(remaining));
           for (const int depth : depths) trial.check(*stepper, depth);
+        }
+      }
+    }
+  }
+}
+
+template <class Rule>
+void check_slabs(const Trial<Rule>& trial, Device device, Kernel kernel, int axis) {
+  const int cells = trial.layout.cells[axis];
+  const std::array cuts{0, 1, cells / 3, cells - 4, cells};
+  std::map<int, std::vector<double>> inflows;
+  for (int slab = 0; slab < 4; ++slab) {
+    const Box box = trial.layout.box().between(axis, cuts[slab], cuts[slab + 1]);
+    const auto stepper = make_stepper<Rule>(device, kernel, trial.layout, box, random_kinds);
+    for (int steps = 1; steps <= (is_general<Rule> ? 1 : max_depth); ++steps) {
+      if (stepper->can_take(steps)) inflows[steps].push_back(trial.check_box(*stepper, box, steps));
+    }
+  }
+  for (const auto& [steps, four] : inflows) {
+    if (four.size() == 4) trial.check_inflow(four[0] + four[1] + four[2] + four[3], steps);
+  }
+}
+
+TEST_CASE_TEMPLATE("slabs together give those bits, and store nothing else", Rule, RULES,
+                   GeneralRule<float>, GeneralRule<double>) {
+  for (const Device device : devices()) {
+    // Past the GPU's bricks, too.
+    for (const Cell& cells :
+         {Cell{13, 11, 9}, device == Device::cpu ? Cell{70, 40, 23} : Cell{150, 171, 83}}) {
+      for (const unsigned seed : {16U, 1U, 14U}) {
+        const Trial<Rule> trial(device, cells, seed);
+        for (const Kernel kernel : {Kernel::tiled, Kernel::texture, Kernel::fused}) {
+          if (!why_unfit(device, kernel, trial.layout).empty()) continue;
+          CAPTURE(static_cast<int>(kernel));
+          for (const int axis : {1, 2}) check_slabs(trial, device, kernel, axis);
         }
       }
     }
@@ -108,7 +157,8 @@ TEST_CASE_TEMPLATE("every form of the fused GPU kernel gives those bits", Rule, 
     for (const unsigned seed : seeds) {
       const Trial<Rule> trial(Device::cuda, cells, seed);
       std::set<std::pair<int, int>> seen;
-      for (cuda::FusedChoice choice : cuda::fused_choices<Rule>(trial.layout, random_kinds)) {
+      for (cuda::FusedChoice choice :
+           cuda::fused_choices<Rule>(trial.layout, trial.layout.box(), random_kinds)) {
         if (!seen.emplace(choice.form, choice.plan.cluster_size).second) continue;
         const int half = divide_up(cells[2], 2);
         // As planned; one run; and a long run followed by runs of two planes.
@@ -117,8 +167,9 @@ TEST_CASE_TEMPLATE("every form of the fused GPU kernel gives those bits", Rule, 
           choice.plan.runs = runs;
           INFO(fmt::format("form {}, cluster {}, {} runs", choice.form, choice.plan.cluster_size,
                            runs.count()));
-          trial.check(*cuda::make_fused_stepper<Rule>(trial.layout, {choice}, false),
-                      choice.shape.depth);
+          trial.check(
+              *cuda::make_fused_stepper<Rule>(trial.layout, trial.layout.box(), {choice}, false),
+              choice.shape.depth);
         }
       }
     }
@@ -132,7 +183,9 @@ TEST_CASE_TEMPLATE("the general rule's tiles give those bits", Rule, GeneralRule
   for (const Cell& cells : {Cell{255, 61, 27}, Cell{37, 115, 97}}) {
     for (const unsigned seed : seeds) {
       const Trial<Rule> trial(Device::cuda, cells, seed);
-      trial.check(*make_stepper<Rule>(Device::cuda, Kernel::tiled, trial.layout, random_kinds), 1);
+      trial.check(*make_stepper<Rule>(Device::cuda, Kernel::tiled, trial.layout, trial.layout.box(),
+                                      random_kinds),
+                  1);
     }
   }
 }

@@ -19,6 +19,7 @@ FD_INLINE constexpr int threads_for(int height) { return height > 10 ? 512 : 102
 
 struct BrickPlan {
   Layout layout;
+  Box box;
   int height;  ///< Of a stack.
   Cell counts;
   Cell size;    ///< Of the cells that a brick stores.
@@ -37,20 +38,19 @@ std::size_t shared_bytes(int height) {
 
 /// The cut into one wave of bricks that has the least work, if any fits.
 template <class Rule>
-std::optional<BrickPlan> plan_bricks(const Layout& layout, int depth) {
+std::optional<BrickPlan> plan_bricks(const Layout& layout, const Box& box, int depth) {
   const int most = card().multiProcessorCount;
   std::optional<BrickPlan> best;
   for (const int height : {low_stack, high_stack}) {
     if (std::cmp_greater(shared_bytes<Rule>(height), shared_memory_room())) continue;
     for (int along_x = 1; along_x <= most; ++along_x) {
       for (int along_y = 1; along_x * along_y <= most; ++along_y) {
-        BrickPlan plan{layout, height, {along_x, along_y, most / (along_x * along_y)}, {}, {}};
+        BrickPlan plan{layout, box, height, {along_x, along_y, most / (along_x * along_y)}, {}, {}};
         for (int axis = 0; axis < 3; ++axis) {
-          plan.size[axis] = divide_up(layout.cells[axis], plan.counts[axis]);
-          plan.counts[axis] = divide_up(layout.cells[axis], plan.size[axis]);
+          plan.size[axis] = divide_up(box.size(axis), plan.counts[axis]);
+          plan.counts[axis] = divide_up(box.size(axis), plan.size[axis]);
           plan.window[axis] =
-              plan.size[axis] +
-              depth * (layout.periodic[axis] ? 2 : std::min(plan.counts[axis] - 1, 2));
+              plan.size[axis] + depth * layout.open_sides(box, axis, plan.counts[axis]);
         }
         if (plan.threads() <= threads_for(height) && (!best || plan.work() < best->work()))
           best = plan;
@@ -67,10 +67,11 @@ FD_DEVICE Box brick_with_halo(const BrickPlan& plan, int halo) {
 #pragma unroll
   for (int axis = 0; axis < 3; ++axis) {
     const int cells = plan.layout.cells[axis];
-    const int start = static_cast<int>(brick[axis]) * plan.size[axis];
+    const int start = plan.box.low[axis] + static_cast<int>(brick[axis]) * plan.size[axis];
     const int reach = plan.layout.periodic[axis] ? halo : 0;
     box.low[axis] = std::max(start - halo, -reach);
-    box.high[axis] = std::min(std::min(start + plan.size[axis], cells) + halo, cells + reach);
+    box.high[axis] =
+        std::min(std::min(start + plan.size[axis], plan.box.high[axis]) + halo, cells + reach);
   }
   return box;
 }
@@ -297,6 +298,8 @@ class BrickStepper final : public Stepper<Rule> {
     return static_cast<int>(std::min<Index>(remaining, depth_));
   }
 
+  bool can_take(int steps) const override { return steps <= depth_; }
+
   void pass(const Rule& rule, int steps, const Real* from, Real* to, Tally& inflow) override {
     launch(steps_,
            {plan_.counts[0], round_up(static_cast<int>(plan_.threads()), warp_size),
@@ -313,18 +316,20 @@ class BrickStepper final : public Stepper<Rule> {
 }  // namespace
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_brick_stepper(const Layout& layout) {
+std::unique_ptr<Stepper<Rule>> make_brick_stepper(const Layout& layout, const Box& box) {
   // Each depth with the most work for which the launches that it saves pay for its halo.
   for (const auto& [depth, most_work] : {std::pair{8, 4000}, {4, 13000}, {3, 13000}}) {
-    const std::optional<BrickPlan> plan = plan_bricks<Rule>(layout, depth);
-    if (plan && plan->work() <= most_work)
+    // By the whole grid, so that a thin box does not hold a large one to fewer steps.
+    const std::optional<BrickPlan> whole = plan_bricks<Rule>(layout, layout.box(), depth);
+    if (!whole || whole->work() > most_work) continue;
+    if (const std::optional<BrickPlan> plan = plan_bricks<Rule>(layout, box, depth))
       return std::make_unique<BrickStepper<Rule>>(*plan, depth);
   }
   return nullptr;
 }
 
 #define FD_INSTANTIATE(Rule) \
-  template std::unique_ptr<Stepper<Rule>> make_brick_stepper(const Layout&);
+  template std::unique_ptr<Stepper<Rule>> make_brick_stepper(const Layout&, const Box&);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 
 }  // namespace fdsolve::cuda

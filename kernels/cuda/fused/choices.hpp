@@ -17,13 +17,13 @@ struct FusedChoice {
   double pass_time;       ///< Predicted, in nanoseconds on an H100.
 };
 
-/// All the forms, cluster sizes and useful runs that this card can launch on a grid.
+/// All the forms, cluster sizes and useful runs that this card can launch on a box.
 template <class Rule>
-std::vector<FusedChoice> fused_choices(const Layout& layout, int kind_count);
+std::vector<FusedChoice> fused_choices(const Layout& layout, const Box& box, int kind_count);
 
 /// A stepper that takes the quickest of `choices` for each number of steps.
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_fused_stepper(const Layout& layout,
+std::unique_ptr<Stepper<Rule>> make_fused_stepper(const Layout& layout, const Box& box,
                                                   const std::vector<FusedChoice>& choices,
                                                   bool may_use_tiled);
 

@@ -53,6 +53,13 @@ struct Tiling {
     return origin(count - 1) >= 0;
   }
 
+  /// How many tiles store only cells before a position.
+  int tiles_before(int position) const {
+    int tile = 0;
+    while (tile < count && start(tile + 1) <= position) ++tile;
+    return tile;
+  }
+
   FD_INLINE int stride() const { return size - 2 * halo; }
 
   FD_INLINE int origin(int tile) const {
@@ -91,6 +98,7 @@ struct FusedPlan {
   static constexpr int most_blocks_across = 65535;
 
   Layout layout;
+  Box box;
   unsigned plane_size;
   int lowest_plane;  ///< The z faces; far away if z is periodic.
   int plane_limit;
@@ -98,10 +106,12 @@ struct FusedPlan {
   Tiling y;
   int cluster_size;  ///< Blocks to a tile.
   Runs runs;
+  int first_tile_y = 0;  ///< Of those that store rows of the box.
+  int tiles_y = 0;
 
   /// The plan with one run of planes, if the shape can tile this grid.
-  static std::optional<FusedPlan> make(const Layout& layout, const FusedShape& shape, int width,
-                                       int cluster_size) {
+  static std::optional<FusedPlan> make(const Layout& layout, const Box& box,
+                                       const FusedShape& shape, int width, int cluster_size) {
     const int tile_rows = cluster_size * shape.lanes_y * shape.rows;
     if (layout.plane() > std::numeric_limits<int>::max() ||
         tile_rows < 2 * shape.depth + round_up(shape.depth, shape.rows)) {
@@ -109,18 +119,21 @@ struct FusedPlan {
     }
     FusedPlan plan{
         layout,
+        box,
         static_cast<unsigned>(layout.plane()),
         layout.periodic[2] ? -(1 << 30) : 0,
         layout.periodic[2] ? 1 << 30 : layout.cells[2],
         Tiling(layout, 0, shape.lanes_x * width, round_up(shape.depth, width / 2), width),
         Tiling(layout, 1, tile_rows, shape.depth, shape.rows),
         cluster_size,
-        {1, layout.cells[2], 0, 0}};
+        {1, box.size(2), 0, 0}};
     if (!layout.periodic[1] && !plan.y.align_upper_face(shape.rows)) return std::nullopt;
-    return plan.y.count * cluster_size <= most_blocks_across ? std::optional(plan) : std::nullopt;
+    plan.first_tile_y = plan.y.tiles_before(box.low[1]);
+    plan.tiles_y = plan.y.tiles_before(box.high[1] - 1) + 1 - plan.first_tile_y;
+    return plan.tiles_y * cluster_size <= most_blocks_across ? std::optional(plan) : std::nullopt;
   }
 
-  Index tiles() const { return Index{x.count} * y.count; }
+  Index tiles() const { return Index{x.count} * tiles_y; }
   Index clusters() const { return tiles() * runs.count(); }
   Index blocks() const { return clusters() * cluster_size; }
 };

@@ -27,10 +27,10 @@ class FusedSeat {
       : rims(shared_memory() + shape.staged_packs() * slot,
              static_cast<int>(blockIdx.y) % plan.cluster_size, plan.cluster_size),
         tile_x(static_cast<int>(blockIdx.x)),
-        tile_y(static_cast<int>(blockIdx.y) / plan.cluster_size),
-        first_plane(plan.runs.start(static_cast<int>(blockIdx.z))),
-        end_plane(
-            std::min(plan.runs.start(static_cast<int>(blockIdx.z) + 1), plan.layout.cells[2])),
+        tile_y(plan.first_tile_y + static_cast<int>(blockIdx.y) / plan.cluster_size),
+        first_plane(plan.box.low[2] + plan.runs.start(static_cast<int>(blockIdx.z))),
+        end_plane(std::min(plan.box.low[2] + plan.runs.start(static_cast<int>(blockIdx.z) + 1),
+                           plan.box.high[2])),
         plan_(plan),
         from_(from),
         to_(to) {
@@ -60,7 +60,8 @@ class FusedSeat {
                                           : 0;
 #pragma unroll
     for (int j = 0; j < rows; ++j) {
-      if (plan.y.owns(tile_y, y + j)) flags_ |= (row_flag | store) << j;
+      if (plan.y.owns(tile_y, y + j) && y + j >= plan.box.low[1] && y + j < plan.box.high[1])
+        flags_ |= (row_flag | store) << j;
     }
     flags_ = ptx::pinned(flags_);
   }

@@ -21,9 +21,9 @@ constexpr double unevenness = 0.15;
 constexpr double bytes_per_nanosecond = 2750;
 
 template <class Rule>
-double memory_time(const Layout& layout) {
+double memory_time(const Box& box) {
   const double bytes = 2 * sizeof(typename Rule::Real) + (Rule::reads_kinds ? 1 : 0);
-  return static_cast<double>(layout.size()) * bytes / bytes_per_nanosecond;
+  return static_cast<double>(box.count()) * bytes / bytes_per_nanosecond;
 }
 
 /// Plays through the order in which the card would start the clusters.
@@ -31,7 +31,7 @@ template <class Rule>
 double predict(const FusedChoice& choice) {
   const FusedPlan& plan = choice.plan;
   const int lead_in =
-      choice.shape.depth * (plan.runs.count() > 1 || plan.layout.periodic[2] ? 2 : 1);
+      choice.shape.depth * (plan.layout.open_sides(plan.box, 2, plan.runs.count()) > 0 ? 2 : 1);
   const auto duration = [&](int planes) {
     const double plane_time =
         tuning<Rule>[choice.form].plane_time + (plan.cluster_size > 1 ? link_time : 0);
@@ -60,7 +60,7 @@ double predict(const FusedChoice& choice) {
               ? std::max(short_time, long_time - short_time * static_cast<double>(short_ones) /
                                                      static_cast<double>(places))
               : long_time);
-  return launch_time + std::max(end, memory_time<Rule>(plan.layout));
+  return launch_time + std::max(end, memory_time<Rule>(plan.box));
 }
 
 LaunchShape launch_shape(const FusedChoice& choice) {
@@ -68,7 +68,7 @@ LaunchShape launch_shape(const FusedChoice& choice) {
   return {plan.x.count,
           choice.shape.threads(),
           static_cast<std::size_t>(choice.shared_bytes),
-          plan.y.count * plan.cluster_size,
+          plan.tiles_y * plan.cluster_size,
           plan.runs.count(),
           plan.cluster_size,
           true};
@@ -91,7 +91,7 @@ int count_resident_clusters(Kernel kernel, const FusedChoice& choice) {
 template <class Rule>
 void add_runs(const FusedChoice& whole, std::vector<FusedChoice>& choices) {
   constexpr std::size_t kept = 4;
-  const int planes = whole.plan.layout.cells[2];
+  const int planes = whole.plan.box.size(2);
   std::vector<FusedChoice> cuts;
   const auto consider = [&](const Runs& runs) {
     FusedChoice& cut = cuts.emplace_back(whole);
@@ -126,7 +126,8 @@ void add_runs(const FusedChoice& whole, std::vector<FusedChoice>& choices) {
 template <class Rule, class Real = typename Rule::Real>
 class FusedStepper final : public Stepper<Rule> {
  public:
-  FusedStepper(const Layout& layout, const std::vector<FusedChoice>& choices, bool may_use_tiled) {
+  FusedStepper(const Layout& layout, const Box& box, const std::vector<FusedChoice>& choices,
+               bool may_use_tiled) {
     for (const FusedChoice& choice : choices) {
       auto& best = best_[choice.shape.depth];
       if (!best || choice.pass_time < best->pass_time) best = choice;
@@ -136,8 +137,8 @@ class FusedStepper final : public Stepper<Rule> {
       pass_time[steps] = best_[steps] ? best_[steps]->pass_time : infinity;
     }
     if (may_use_tiled || !best_[1]) {
-      tiled_ = make_tiled_stepper<Rule>(layout);
-      pass_time[1] = may_use_tiled ? launch_time + memory_time<Rule>(layout) : 1e30;
+      tiled_ = make_tiled_stepper<Rule>(layout, box);
+      pass_time[1] = may_use_tiled ? launch_time + memory_time<Rule>(box) : 1e30;
     }
     // The cheapest way to take each small number of steps, from those for smaller numbers.
     std::array<double, planned_steps + 1> total{};
@@ -163,6 +164,8 @@ class FusedStepper final : public Stepper<Rule> {
     return remaining > planned_steps ? usual_depth_ : first_depth_[remaining];
   }
 
+  bool can_take(int steps) const override { return steps == 1 || best_[steps].has_value(); }
+
   void pass(const Rule& rule, int steps, const Real* from, Real* to, Tally& inflow) override {
     if (steps == 1 && tiled_) return tiled_->pass(rule, steps, from, to, inflow);
     const FusedChoice& choice = best_[steps].value();
@@ -184,7 +187,7 @@ class FusedStepper final : public Stepper<Rule> {
 }  // namespace
 
 template <class Rule>
-std::vector<FusedChoice> fused_choices(const Layout& layout, int kind_count) {
+std::vector<FusedChoice> fused_choices(const Layout& layout, const Box& box, int kind_count) {
   const bool is_hopper = card().major == 9 && has_clusters();
   const auto kernels = fused_kernels<Rule>();
   std::vector<FusedChoice> choices;
@@ -196,7 +199,7 @@ std::vector<FusedChoice> fused_choices(const Layout& layout, int kind_count) {
     if ((cards == Cards::hopper && !is_hopper) || shared_bytes > shared_memory_room()) continue;
     allow_shared_memory(kernels[form]);
     for (int size = 1; size <= shape.largest_cluster; ++size) {
-      const auto plan = FusedPlan::make(layout, shape, pack_width<typename Rule::Real>, size);
+      const auto plan = FusedPlan::make(layout, box, shape, pack_width<typename Rule::Real>, size);
       if (!plan) continue;
       FusedChoice whole{form, shape, *plan, shared_bytes, 0, 0};
       whole.resident_clusters = count_resident_clusters(kernels[form], whole);
@@ -208,16 +211,16 @@ std::vector<FusedChoice> fused_choices(const Layout& layout, int kind_count) {
 }
 
 template <class Rule>
-std::unique_ptr<Stepper<Rule>> make_fused_stepper(const Layout& layout,
+std::unique_ptr<Stepper<Rule>> make_fused_stepper(const Layout& layout, const Box& box,
                                                   const std::vector<FusedChoice>& choices,
                                                   bool may_use_tiled) {
-  return std::make_unique<FusedStepper<Rule>>(layout, choices, may_use_tiled);
+  return std::make_unique<FusedStepper<Rule>>(layout, box, choices, may_use_tiled);
 }
 
-#define FD_INSTANTIATE(Rule)                                                 \
-  template std::vector<FusedChoice> fused_choices<Rule>(const Layout&, int); \
-  template std::unique_ptr<Stepper<Rule>> make_fused_stepper(                \
-      const Layout&, const std::vector<FusedChoice>&, bool);
+#define FD_INSTANTIATE(Rule)                                                             \
+  template std::vector<FusedChoice> fused_choices<Rule>(const Layout&, const Box&, int); \
+  template std::unique_ptr<Stepper<Rule>> make_fused_stepper(                            \
+      const Layout&, const Box&, const std::vector<FusedChoice>&, bool);
 FD_LINEAR_RULES(FD_INSTANTIATE)
 
 }  // namespace fdsolve::cuda
