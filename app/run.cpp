@@ -45,6 +45,7 @@ class Run {
         recorder_(simulation_, analyses_, directory_) {}
 
   ExitStatus run() {
+    simulation_.require_memory_for_method();
     const std::optional<bool> repeats_now = options_.restarts ? resume() : start();
     if (!repeats_now) {
       console_.note("This run has already finished.");

@@ -1,4 +1,4 @@
-add_executable(fdsolve-benchmark main.cpp analyses.cpp steps.cpp tune.cpp)
+add_executable(fdsolve-benchmark main.cpp analyses.cpp halos.cpp steps.cpp tune.cpp)
 if(FDSOLVE_CUDA)
   target_sources(fdsolve-benchmark PRIVATE cub_histogram.cu)
 endif()

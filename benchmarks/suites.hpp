@@ -10,6 +10,9 @@ namespace fdsolve {
 void benchmark_steps(Device device, const Cell& cells, const std::string& filter);
 void benchmark_analyses(Device device, const Cell& cells);
 
+/// Under a launcher, for ranks that each have a `slab` of cells.
+void benchmark_halos(Device device, const Cell& slab);
+
 /// Prints CSV.
 void tune(const Cell& cells);
 

@@ -52,13 +52,18 @@ class Bench:
 
     def rates(self, name: str, case: Case | Path, *settings: str) -> None:
         for precision in ("double", "single"):
-            summary = self.run(case, *settings, f"compute.precision={precision}")
+            chosen = (*settings, f"compute.precision={precision}")
+            summary = self.run(case, *chosen)
             seconds = summary["seconds"]
+            bare = self.run(case, *chosen, f"output.sample_every_steps={summary['steps']}")[
+                "seconds"
+            ]
+            sampling = (seconds["solve"] + seconds["output"]) / (bare["solve"] + bare["output"]) - 1
             print(
                 f"{name}, {precision}: {summary['cell_updates_per_second'] / 1e9:.0f} Gcell/s, "
                 f"{1e6 * seconds['solve'] / summary['steps']:.2f} us a step, "
                 f"set-up {seconds['setup']:.2f} s, "
-                f"sampling {seconds['output'] / seconds['solve']:.1%}"
+                f"sampling {sampling:+.1%}, all analysis {seconds['output'] / seconds['solve']:.1%}"
             )
 
 
@@ -172,7 +177,7 @@ def methods(bench: Bench) -> None:
 def gpu_ranks(bench: Bench) -> None:
     case = HERE / "baselines" / "stencil.yaml"
     for precision in ("double", "single"):
-        for ranks in (1, 2, 4):
+        for ranks in (1, 2, 4)[: 3 if precision == "double" else 2]:
             settings = ("grid.cells=1024", "solve.steps=1200", f"compute.precision={precision}")
             summary = bench.run(case, *settings, ranks=ranks)
             print(

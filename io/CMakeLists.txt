@@ -3,7 +3,7 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 if(NOT HDF5_IS_PARALLEL)
   message(FATAL_ERROR "HDF5 must be built for MPI. Debian has that as libhdf5-openmpi-dev.")
 endif()
-find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonMisc CommonDataModel CommonExecutionModel IOXML IOXMLParser)
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonMisc CommonDataModel CommonExecutionModel IOXML)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TIFF REQUIRED)
@@ -30,5 +30,5 @@ add_library(fdsolve_io STATIC ${sources} embedded.cpp)
 target_include_directories(fdsolve_io SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} PRIVATE ${NIFTI_INCLUDE_DIR})
 target_link_libraries(fdsolve_io
   PUBLIC fdsolve_postprocess Threads::Threads
-  PRIVATE ${HDF5_C_LIBRARIES} VTK::CommonCore VTK::CommonMisc VTK::CommonDataModel VTK::CommonExecutionModel VTK::IOXML VTK::IOXMLParser ${YAML_CPP_LIBRARIES}
+  PRIVATE ${HDF5_C_LIBRARIES} VTK::CommonCore VTK::CommonMisc VTK::CommonDataModel VTK::CommonExecutionModel VTK::IOXML ${YAML_CPP_LIBRARIES}
           nlohmann_json::nlohmann_json TIFF::TIFF ${XXHASH_LIBRARY} ${NIFTI_LIBRARY})

@@ -6,8 +6,8 @@ build_packages=(
   nlohmann-json3-dev doctest-dev openmpi-bin
 )
 test_packages=(
-  dpkg-dev file python3-h5py python3-jsonschema python3-nibabel python3-numpy python3-pytest
-  python3-tifffile python3-yaml
+  dpkg-dev file locales procps python3-h5py python3-jsonschema python3-nibabel python3-numpy
+  python3-pytest python3-tifffile python3-yaml
 )
 
 install_missing() {

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <regex>
 
 #include "io/input/text.hpp"
 
@@ -116,15 +116,13 @@ std::string checked_name(const std::string& name, const Origin& origin) {
   if (std::ranges::any_of(name, [](unsigned char letter) { return std::iscntrl(letter) != 0; })) {
     origin.refuse("a name cannot hold control characters");
   }
-  if (std::string_view("=+-@").find(name[0]) != std::string_view::npos) {
+  // Some spreadsheets start a cell after a semicolon, whatever the quotes.
+  static const std::regex formula("(^|;) *[-=+@]");
+  if (std::regex_search(name, formula)) {
     origin.refuse("the name '{}' would be a formula in a spreadsheet; start it with a letter",
                   name);
   }
-  try {
-    static_cast<void>(nlohmann::json(name).dump());
-  } catch (const nlohmann::json::exception&) {
-    origin.refuse("the name is not UTF-8; save the file as that");
-  }
+  require_utf8(name, origin);
   return name;
 }
 

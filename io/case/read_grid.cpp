@@ -9,6 +9,8 @@ namespace {
 
 using Sign = ValueReader::Sign;
 
+constexpr double most_cells = 1e14;
+
 const Entry::Words axis_names{"x", "y", "z"};
 
 Point read_lengths(CaseReader& reader, const Entry& entry) {
@@ -21,6 +23,18 @@ Point read_lengths(CaseReader& reader, const Entry& entry) {
 void check_count(double cells, const Entry& entry) {
   if (cells > Axis::most_cells)
     entry.refuse("an axis can have at most {} cells, and this has {:.3g}", Axis::most_cells, cells);
+}
+
+/// Before any axis is laid out, which for a slip of many zeros would take long.
+void check_total(const Point& counts, const Entry& entry) {
+  const double total = counts[0] * counts[1] * counts[2];
+  if (total > most_cells)
+    entry.refuse("{:.3g} cells would need over {:.3g} GB of memory. A grid can have at most {:g}",
+                 total, 8 * total / 1e9, most_cells);
+}
+
+void check_total(const Cell& cells, const Entry& entry) {
+  check_total(Point{1.0 * cells[0], 1.0 * cells[1], 1.0 * cells[2]}, entry);
 }
 
 Axis read_stretched_axis(CaseReader& reader, const Entry& entry, double origin) {
@@ -127,6 +141,7 @@ void read_stated_cells(CaseReader& reader) {
     Cell& stated = reader.known_cells.emplace();
     for (int axis = 0; axis < 3; ++axis)
       stated[axis] = static_cast<int>(cells->per_axis()[axis].whole_number(1, Axis::most_cells));
+    check_total(stated, *cells);
   }
   if (const auto periodic = section.find("periodic")) {
     for (const Entry& axis : periodic->items())
@@ -147,6 +162,12 @@ void read_grid(CaseReader& reader) {
         "an entry's own `spacing` needs a grid with `max_spacing`");
   }
 
+  if (section.has("size") && section.has("spacing")) {
+    Point counts = read_lengths(reader, section["size"]);
+    for (int axis = 0; axis < 3; ++axis)
+      counts[axis] /= read_lengths(reader, section["spacing"])[axis];
+    check_total(counts, section);
+  }
   Grid& grid = reader.spec.grid;
   const Point origin = section.has("origin") ? reader.values.point(section["origin"]) : Point{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -161,6 +182,7 @@ void read_grid(CaseReader& reader) {
       section.refuse("cells of {:g} m are out of range on this axis", finest);
     }
   }
+  check_total(grid.cells(), section);
   if (reader.known_cells && grid.cells() != *reader.known_cells) {
     section.refuse("this makes {} cells, but {} {}", fmt::join(grid.cells(), " x "),
                    section.has("cells") ? "`cells` says" : "the image has",

@@ -41,6 +41,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& text) override {
+    require_utf8(text, {place(mark)});
     add({Form::scalar, place(mark), text, {}, 1 + text.size() / 64}, anchor);
   }
 
@@ -139,6 +140,18 @@ class TreeBuilder final : public YAML::EventHandler {
   std::map<YAML::anchor_t, YamlNode::Pointer> anchors_;
 };
 
+/// The parser reads far ahead into open brackets before it reports the first. Those in comments and
+/// quotes count here too, hence the wide margin.
+void refuse_endless_brackets(const std::string& text, const std::string& source) {
+  int open = 0;
+  for (const char letter : text) {
+    open += letter == '[' || letter == '{' ? 1 : letter == ']' || letter == '}' ? -1 : 0;
+    open = std::max(open, 0);
+    if (open > 1000 * most_depth)
+      Origin{source}.refuse("it is nested more than {} deep", most_depth);
+  }
+}
+
 YamlNode::Pointer assign(const YamlNode& node, std::span<const std::string> path,
                          const YamlNode::Pointer& value) {
   const Origin origin{value->place};
@@ -167,6 +180,7 @@ YamlNode::Pointer assign(const YamlNode& node, std::span<const std::string> path
 }  // namespace
 
 YamlNode::Pointer parse_yaml(const std::string& text, const std::string& source, bool has_lines) {
+  refuse_endless_brackets(text, source);
   std::istringstream stream(text);
   TreeBuilder builder(source, has_lines);
   try {

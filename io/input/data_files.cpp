@@ -7,15 +7,24 @@
 namespace fdsolve {
 namespace {
 
-/// The rows from the first that has numbers. Only a row without any can be a title or a header.
+/// The rows from the first that starts with a number and has more. The row before it is a header
+/// only if it could not be a row of the table with a slip in it.
 std::vector<TextRow> rows_after_header(const std::filesystem::path& path, const Origin& origin) {
   std::vector<TextRow> rows = read_rows(path, origin);
-  rows.erase(rows.begin(), std::ranges::find_if(rows, [](const TextRow& row) {
-               std::string_view first = row.cells[0];
-               return row.cells.size() > 1 &&
-                      (row.starts_with_number() || (take_number(first) && row.number_if_any(1)));
-             }));
-  if (rows.empty()) origin.refuse("'{}' has no rows of numbers", path.string());
+  const auto first = std::ranges::find_if(rows, [](const TextRow& row) {
+    std::string_view start = row.cells[0];
+    return row.cells.size() > 1 &&
+           (row.starts_with_number() || (take_number(start) && row.number_if_any(1)));
+  });
+  if (first == rows.end()) origin.refuse("'{}' has no rows of numbers", path.string());
+  if (first != rows.begin()) {
+    const TextRow& before = first[-1];
+    const std::size_t count = before.cells.size();
+    if (before.starts_with_number() ||
+        (count == first->cells.size() && before.number_if_any(count - 1)))
+      before.origin.refuse("this is not a whole row of numbers. If it is a title, start it with #");
+  }
+  rows.erase(rows.begin(), first);
   return rows;
 }
 

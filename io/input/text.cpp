@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <fstream>
+#include <nlohmann/json.hpp>
 
 namespace fdsolve {
 namespace {
@@ -30,6 +31,15 @@ std::vector<std::string> split(std::string_view line, char separator) {
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   cells.erase(cells.begin(), std::ranges::find_if_not(cells, &std::string::empty));
   return cells;
+}
+
+/// A spreadsheet's word for a failed formula is no comment.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t mark = std::min(line.find('#'), line.size());
+  const std::array failures{"#N/A",   "#NV",   "#DIV/0!", "#VALUE!",
+                            "#WERT!", "#REF!", "#NUM!",   "#NAME?"};
+  const auto is_here = [&](const char* word) { return line.substr(mark).starts_with(word); };
+  return std::ranges::any_of(failures, is_here) ? line : line.substr(0, mark);
 }
 
 /// The separator that yields the most numbers. Commas come last, as they may be decimal ones.
@@ -69,6 +79,14 @@ std::string read_file(const std::filesystem::path& path, std::size_t most_bytes,
   return text;
 }
 
+void require_utf8(const std::string& text, const Origin& origin) {
+  try {
+    static_cast<void>(nlohmann::json(text).dump());
+  } catch (const nlohmann::json::exception&) {
+    origin.refuse("this is not UTF-8; save the file as that");
+  }
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view blank = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(blank), text.size()));
@@ -81,12 +99,13 @@ std::string lower_case(std::string text) {
   return text;
 }
 
-std::string replaced(std::string text, std::string_view what, std::string_view with) {
-  for (std::size_t at = text.find(what); at != std::string::npos;
-       at = text.find(what, at + with.size())) {
-    text.replace(at, what.size(), with);
-  }
-  return text;
+std::string replaced(const std::string& text, std::string_view what, std::string_view with) {
+  std::string result;
+  std::size_t done = 0;
+  for (std::size_t at = 0; (at = text.find(what, done)) != std::string::npos;
+       done = at + what.size())
+    result.append(text, done, at - done).append(with);
+  return result.append(text, done);
 }
 
 std::optional<double> take_number(std::string_view& text) {
@@ -136,7 +155,7 @@ std::vector<TextRow> read_rows(const std::filesystem::path& path, const Origin& 
   for (std::size_t start = 0; start < text.size(); ++number) {
     const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
     const std::string_view line = std::string_view(text).substr(start, end - start);
-    const std::string_view content = trimmed(line.substr(0, line.find('#')));
+    const std::string_view content = trimmed(without_comment(line));
     if (!content.empty()) lines.emplace_back(number, content);
     start = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
   }

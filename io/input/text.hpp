@@ -14,9 +14,11 @@ namespace fdsolve {
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes,
                       const Origin& origin);
 
+void require_utf8(const std::string& text, const Origin& origin);
+
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string text);
-std::string replaced(std::string text, std::string_view what, std::string_view with);
+std::string replaced(const std::string& text, std::string_view what, std::string_view with);
 
 /// Takes a finite decimal number, with any underscores between its digits, off the front of `text`.
 std::optional<double> take_number(std::string_view& text);

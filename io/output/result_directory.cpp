@@ -17,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* list_name = ".fdsolve-files";
+constexpr char removed_mark = '-';
 
 /// One name for all files of a kind, so that a killed run leaves few behind.
 std::string draft_of(const fs::path& file) {
@@ -75,6 +76,10 @@ void ResultDirectory::take_over(const std::vector<fs::path>& inputs) {
   for (const fs::path& input : inputs) inputs_.insert(fs::weakly_canonical(input, error));
   std::ifstream list(path_ / list_name);
   for (std::string name; std::getline(list, name);) {
+    if (name.starts_with(removed_mark)) {
+      ours_.erase(name.substr(1));
+      continue;
+    }
     const fs::path normal = fs::path(name).lexically_normal();
     if (!name.empty() && normal.is_relative() && *normal.begin() != "..") ours_.insert(name);
   }
@@ -107,8 +112,9 @@ void ResultDirectory::require_writable(const std::string& name) const {
 
 void ResultDirectory::claim(const std::string& name) {
   const std::scoped_lock lock(mutex_);
-  require_writable(name);
+  if (!claimed_.contains(name)) require_writable(name);
   if (ours_.insert(name).second) write_text(path_ / list_name, "\n" + name, std::ios::app);
+  claimed_.insert(name);
   unsynchronized_.insert({name, list_name});
 }
 
@@ -191,11 +197,28 @@ void ResultDirectory::append(const std::string& name, const std::string& text) {
   });
 }
 
+void ResultDirectory::replace_end(const std::string& name, std::size_t bytes,
+                                  const std::string& text) {
+  if (!ranks::is_first()) return;
+  naming_file(path_ / name, [&] {
+    claim(name);
+    std::fstream file(path_ / name, std::ios::binary | std::ios::in | std::ios::out);
+    if (!(file.seekp(-static_cast<std::streamoff>(bytes), std::ios::end) << text << std::flush))
+      throw std::runtime_error(system_cause());
+  });
+}
+
 void ResultDirectory::remove(const std::string& name) {
   if (!ranks::is_first()) return;
   const std::scoped_lock lock(mutex_);
   require_writable(name);
   fs::remove(path_ / name);
+  // A file that turns up under this name later is someone else's.
+  claimed_.erase(name);
+  if (ours_.erase(name) > 0)
+    naming_file(path_ / list_name, [&] {
+      write_text(path_ / list_name, fmt::format("\n{}{}", removed_mark, name), std::ios::app);
+    });
 }
 
 std::string ResultDirectory::read(const std::string& name) const {

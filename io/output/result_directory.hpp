@@ -46,6 +46,10 @@ class ResultDirectory {
 
   void replace_text(const std::string& name, const std::string& text);
   void append(const std::string& name, const std::string& text);
+
+  /// Writes `text` over the last `bytes` of a file, and beyond them.
+  void replace_end(const std::string& name, std::size_t bytes, const std::string& text);
+
   void remove(const std::string& name);
 
   /// Empty unless it is one of our files.
@@ -61,6 +65,7 @@ class ResultDirectory {
   int lock_ = -1;
   mutable std::recursive_mutex mutex_;
   std::set<std::string> ours_;
+  std::set<std::string> claimed_;  ///< By this run.
   std::set<std::string> unsynchronized_;
 };
 

@@ -9,6 +9,7 @@ namespace fdsolve {
 namespace {
 
 constexpr const char* pvd_name = "fields.pvd";
+const std::string pvd_end = "  </Collection>\n</VTKFile>\n";
 
 /// The same for a file of fields and for its pieces.
 std::string frame_of(const std::string& file) { return file.substr(0, file.find('.')); }
@@ -73,6 +74,7 @@ void CsvSeries::cut(const KeptTimes& kept) {
 
 void PvdSeries::cut(const KeptTimes& kept) {
   const std::regex entry(R"re(\s*<DataSet timestep="([^"]+)" file="([^"]+)"/>)re");
+  std::string lines;
   std::set<std::string> listed;
   std::istringstream text(directory_.read(pvd_name));
   for (std::string line; std::getline(text, line);) {
@@ -80,25 +82,27 @@ void PvdSeries::cut(const KeptTimes& kept) {
     if (!std::regex_match(line, parts, entry) ||
         !kept.contains(parse_number(parts.str(1)).value_or(kept.last + 1)))
       continue;
-    lines_ += line + '\n';
+    lines += line + '\n';
     listed.insert(frame_of(parts[2]));
   }
-  if (!directory_.files(pvd_name).empty()) write();
+  if (!directory_.files(pvd_name).empty()) write(lines);
   for (const std::string& file : directory_.files("fields/")) {
     if (!listed.contains(frame_of(file))) directory_.remove(file);
   }
 }
 
 void PvdSeries::add(double time, const std::string& file) {
-  lines_ += fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"/>\n", time_text(time), file);
-  write();
+  const std::string line =
+      fmt::format("    <DataSet timestep=\"{}\" file=\"{}\"/>\n", time_text(time), file);
+  is_written_ ? directory_.replace_end(pvd_name, pvd_end.size(), line + pvd_end) : write(line);
 }
 
-void PvdSeries::write() {
+void PvdSeries::write(const std::string& lines) {
   directory_.replace_text(
       pvd_name,
       "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n" +
-          lines_ + "  </Collection>\n</VTKFile>\n");
+          lines + pvd_end);
+  is_written_ = true;
 }
 
 }  // namespace fdsolve

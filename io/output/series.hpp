@@ -50,10 +50,10 @@ class PvdSeries {
   void add(double time, const std::string& file);
 
  private:
-  void write();
+  void write(const std::string& lines);
 
   ResultDirectory& directory_;
-  std::string lines_;
+  bool is_written_ = false;
 };
 
 }  // namespace fdsolve

@@ -10,9 +10,6 @@
 #include <vtkStringArray.h>
 #include <vtkXMLImageDataWriter.h>
 #include <vtkXMLRectilinearGridWriter.h>
-#include <vtkXMLUtilities.h>
-
-#include <sstream>
 
 namespace fdsolve {
 namespace {
@@ -31,12 +28,6 @@ vtkSmartPointer<vtkDataArray> borrow(Snapshot& snapshot) {
 
 std::array<int, 6> extent_of(const Box& box) {
   return {box.low[0], box.high[0], box.low[1], box.high[1], box.low[2], box.high[2]};
-}
-
-std::string as_attribute(const std::string& text) {
-  std::ostringstream escaped;
-  vtkXMLUtilities::EncodeString(text.c_str(), VTK_ENCODING_UTF_8, escaped, VTK_ENCODING_UTF_8, 1);
-  return escaped.str();
 }
 
 vtkSmartPointer<vtkDataSet> mesh_of(const Grid& grid, const Box& held) {
@@ -78,7 +69,8 @@ VtkFrame::VtkFrame(Simulation& simulation, bool run_goes_on) : spec_(&simulation
   }
 }
 
-// VTK's own writer of these needs all the pieces' data, or its MPI modules.
+// VTK's own writer of these needs all the pieces' data, or its MPI modules. The
+// case's reader has refused a name that XML would have to escape.
 std::string VtkFrame::index_of(const std::vector<std::string>& pieces) const {
   const Grid& grid = spec_->grid;
   const auto& [x, y, z] = grid.axes;
@@ -91,13 +83,13 @@ std::string VtkFrame::index_of(const std::vector<std::string>& pieces) const {
     text += fmt::format(R"( Origin="{} {} {}" Spacing="{} {} {}")", x.edges()[0], y.edges()[0],
                         z.edges()[0], x.widths()[0], y.widths()[0], z.widths()[0]);
   }
-  text += fmt::format(">\n    <PCellData Scalars=\"{}\">\n", as_attribute(spec_->field_name));
+  text += fmt::format(">\n    <PCellData Scalars=\"{}\">\n", spec_->field_name);
   const auto declare = [&](VoxelType values, const std::string& name, int components) {
     text += fmt::format("      <PDataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\"/>\n",
                         values == VoxelType::float64   ? "Float64"
                         : values == VoxelType::float32 ? "Float32"
                                                        : "UInt8",
-                        as_attribute(name), components);
+                        name, components);
   };
   for (const Snapshot& array : arrays_) declare(array.type(), array.name(), array.components());
   text += "    </PCellData>\n";

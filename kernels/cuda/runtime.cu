@@ -150,14 +150,8 @@ void copy_bytes(void* to, const void* from, std::size_t bytes) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread));
 }
 
-std::byte* staging_memory(std::size_t bytes) {
-  static void* memory = nullptr;
-  static std::size_t size = 0;
-  if (bytes > size) {
-    check(cudaFreeHost(memory));
-    check(cudaMallocHost(&memory, size = bytes));
-  }
-  return static_cast<std::byte*>(memory);
+void pin(void* memory, std::size_t bytes) {
+  check(cudaHostRegister(memory, bytes, cudaHostRegisterDefault));
 }
 
 void copy_rows_aside(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,

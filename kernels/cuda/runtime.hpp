@@ -19,8 +19,8 @@ void release(void* memory, std::size_t bytes);
 void set_bytes(void* memory, int value, std::size_t bytes);
 void copy_bytes(void* to, const void* from, std::size_t bytes);
 
-/// Page-locked host memory, which stays until the next call.
-std::byte* staging_memory(std::size_t bytes);
+/// Locks the pages of host memory for good.
+void pin(void* memory, std::size_t bytes);
 
 /// Copies rows between the device and such memory, beside the work that is queued, and waits for
 /// nothing but that copy.

@@ -36,6 +36,7 @@
   FD_REDUCE(MeasureValue)             \
   FD_REDUCE(WriteDistance)            \
   FD_ACCUMULATE(LayOutLines)          \
-  FD_ACCUMULATE(ApplyBeam)            \
+  FD_ACCUMULATE(ApplyBeam<1>)         \
+  FD_ACCUMULATE(ApplyBeam<32>)        \
   FD_ACCUMULATE(ApplySource)          \
   FD_ACCUMULATE(ApplySurface)

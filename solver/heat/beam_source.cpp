@@ -101,15 +101,20 @@ double BeamSource::follow_path(const StepFields& fields, const Interval& interva
   return offered;
 }
 
-void BeamSource::deposit(ApplyBeam spot, Tally& deposited) const {
-  const double reach = ApplyBeam::reach * beam_->radius;
+void BeamSource::deposit(BeamSpot spot, Tally& deposited) const {
+  const double reach = BeamSpot::reach * beam_->radius;
   const std::vector<double> along_y = copies(*grid_, 1, spot.centre[1], reach);
   for (const double x : copies(*grid_, 0, spot.centre[0], reach)) {
     for (const double y : along_y) {
       spot.centre = {x, y};
       const Box columns =
           grid_->cells_under({{x - reach, y - reach, -infinity}, {x + reach, y + reach, infinity}});
-      accumulate(device_, domain_->own_part(columns).between(2, 0, 1), spot, deposited.slots());
+      const auto apply = [&](const auto& beam) {
+        accumulate(device_, beam.runs(), beam, deposited.slots());
+      };
+      // A GPU needs the threads more than it minds the work.
+      device_ == Device::cuda ? apply(ApplyBeam<1>{spot, domain_->own_part(columns)})
+                              : apply(ApplyBeam<32>{spot, domain_->own_part(columns)});
     }
   }
 }

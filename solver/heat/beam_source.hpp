@@ -23,7 +23,7 @@ class BeamSource {
  private:
   double follow_path(const StepFields& fields, const Interval& interval, double weight,
                      Tally& deposited) const;
-  void deposit(ApplyBeam spot, Tally& deposited) const;
+  void deposit(BeamSpot spot, Tally& deposited) const;
 
   const Grid* grid_;
   const Domain* domain_;

@@ -1,6 +1,6 @@
 #include "solver/parallel/neighbours.hpp"
 
-#include "kernels/cuda/runtime.hpp"
+#include "solver/parallel/staging.hpp"
 #include "solver/parallel/team.hpp"
 
 #ifdef OPEN_MPI
@@ -42,33 +42,6 @@ void trade_directly(const Neighbours& neighbours, const BySide<Block>& sent,
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
 }
 
-#if FDSOLVE_CUDA
-void trade_through_host(const Neighbours& neighbours, const BySide<Block>& sent,
-                        const BySide<Block>& received) {
-  std::byte* memory = cuda::staging_memory(sent[0].bytes() + sent[1].bytes() + received[0].bytes() +
-                                           received[1].bytes());
-  const auto stage = [&](BySide<Block> blocks) {
-    for (Block& block : blocks) {
-      block = {memory, block.row_bytes, block.rows};
-      memory += block.bytes();
-    }
-    return blocks;
-  };
-  const auto copy = [&](const BySide<Block>& to, const BySide<Block>& from) {
-    for (int side = 0; side < 2; ++side) {
-      if (!neighbours.has(side) || to[side].bytes() == 0) continue;
-      cuda::copy_rows_aside(to[side].data, to[side].pitch, from[side].data, from[side].pitch,
-                            to[side].row_bytes, to[side].rows);
-    }
-  };
-  const BySide<Block> going = stage(sent);
-  const BySide<Block> coming = stage(received);
-  copy(going, sent);
-  trade_directly(neighbours, going, coming, [] {});
-  copy(received, coming);
-}
-#endif
-
 }  // namespace
 
 void Neighbours::trade(Device device, const BySide<Block>& sent, const BySide<Block>& received,
@@ -77,10 +50,8 @@ void Neighbours::trade(Device device, const BySide<Block>& sent, const BySide<Bl
   synchronize(device);
   if (device == Device::cpu || mpi_reads_gpu_memory())
     return trade_directly(*this, sent, received, meanwhile);
-#if FDSOLVE_CUDA
   meanwhile();  // It only queues the GPU's work.
-  trade_through_host(*this, sent, received);
-#endif
+  if constexpr (with_cuda) trade_through_host(*this, sent, received);
 }
 
 }  // namespace fdsolve

@@ -97,7 +97,8 @@ double steady_bytes(const Case& spec) {
 double extra_bytes(const Case& spec, Method method) {
   if (method == Method::super) return 3 * static_cast<double>(bytes_of(spec.compute.precision));
   if (method != Method::implicit) return 0;
-  return std::ranges::all_of(spec.materials, &Material::is_linear) ? 88 : 116;
+  return (std::ranges::all_of(spec.materials, &Material::is_linear) ? 66 : 94) +
+         (spec.compute.precision == Precision::float32 ? 8 : 0);
 }
 
 double estimate_seconds(const Problem& problem, const Stiffness& stiffness, Device device,

@@ -42,6 +42,17 @@ Simulation::Simulation(const Case& spec, Device device)
       timeline_(spec, stiffness_, method_),
       state_(problem_) {}
 
+void Simulation::require_memory_for_method() const {
+  const Case& spec = problem_.spec();
+  if (spec.solve.method != Method::automatic || method_ == Method::euler) return;
+  // A GPU holds the state by now. The host gives pages only once they are written.
+  const MemoryNeed need = memory_need(spec, method_);
+  const Device device = problem_.device();
+  require_memory(spec, device,
+                 device == Device::cpu ? need.device + need.files
+                                       : need.device - static_cast<double>(peak_bytes(device)));
+}
+
 void Simulation::start(const std::function<void()>& after_iteration) {
   const SolveSettings& solve = problem_.spec().solve;
   if (solve.type == SolveType::transient && !solve.starts_steady) {

@@ -12,6 +12,9 @@ class Simulation {
   /// `spec` must outlive it. Call `start` or `resume` next.
   Simulation(const Case& spec, Device device);
 
+  /// `choose_device` could not yet count that of an automatic method.
+  void require_memory_for_method() const;
+
   /// Sets the initial state, which for a steady or effective solve is the answer.
   void start(const std::function<void()>& after_iteration = [] {});
 

@@ -16,14 +16,6 @@ constexpr double shortest_step = 1e-8;
 /// the method's own.
 constexpr double fixed_step_accuracy = 1e-4;
 
-[[noreturn]] void fail(double time) {
-  throw std::runtime_error(
-      fmt::format("the step from t = {:g} s did not converge, however short it was made. A "
-                  "boundary or a source "
-                  "may not be a finite number there",
-                  time));
-}
-
 /// Soon after a jump the error is in fine modes, which die away before anyone looks. This bounds
 /// what is left of it at the next landing.
 double lasting_error(double error, const Interval& step, double last_jump, double landing) {
@@ -72,6 +64,16 @@ std::optional<StepControl::Trial> StepControl::try_step(const Interval& step, do
   return Trial{*attempt, ratio(std::max(error - rounding, 0.0), highest - lowest), lowest, highest};
 }
 
+void StepControl::fail(double time, Index step) const {
+  if (const std::optional<std::string> place = state_.find_non_finite(method_->last_work())) {
+    throw std::runtime_error(fmt::format(
+        "the {} or a heat flow is no longer a finite number in {}, in step {} (t = {:g})",
+        problem_.spec().field_name, *place, step, time));
+  }
+  throw std::runtime_error(fmt::format(
+      "step {} from t = {:g} s did not converge, however short it was made", step, time));
+}
+
 void StepControl::accept(const Interval& step, const Trial& trial, Clock& clock,
                          EnergyLedger& ledger) {
   const Layout& layout = problem_.body().layout();
@@ -89,7 +91,7 @@ void StepControl::take_fixed_step(const Interval& step, int splits, Clock& clock
   const double tolerance = fixed_step_accuracy * problem_.spec().solve.tolerance;
   if (const auto trial = try_step(step, tolerance, clock))
     return accept(step, *trial, clock, ledger);
-  if (splits == most_splits) fail(step.start);
+  if (splits == most_splits) fail(step.start, clock.step);
   const double middle = (step.start + step.end) / 2;
   take_fixed_step({step.start, middle}, splits + 1, clock, ledger);
   take_fixed_step({middle, step.end}, splits + 1, clock, ledger);
@@ -127,7 +129,7 @@ void StepControl::take_adaptive_step(Clock& clock, EnergyLedger& ledger) {
       timeline_.move(clock, step.end);
       return;
     }
-    if (is_shortest) fail(clock.time);
+    if (is_shortest) fail(clock.time, clock.step + 1);
     wanted = proposed;
   }
 }

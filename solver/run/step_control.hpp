@@ -28,6 +28,7 @@ class StepControl {
   };
 
   std::optional<Trial> try_step(const Interval& step, double tolerance, const Clock& clock);
+  [[noreturn]] void fail(double time, Index step) const;
   void accept(const Interval& step, const Trial& trial, Clock& clock, EnergyLedger& ledger);
   void take_fixed_step(const Interval& step, int splits, Clock& clock, EnergyLedger& ledger);
   void take_adaptive_step(Clock& clock, EnergyLedger& ledger);

@@ -34,10 +34,11 @@ class ImplicitMethod final : public SecondOrderMethod {
         solver_(device_, balance_.conduction().exact(), balance_.conduction().rough(),
                 balance_.conduction().border(), residual_.data(),
                 is_linear_ ? stage_.data() : changes_.data()),
-        first_stage_(field()),
+        spare_(field(state.current().precision != Precision::float64)),
         known_(field()),
         temperature_(field(state.has_enthalpy())) {}
 
+  FieldView last_work() const override { return view(residual_); }
   Index iterations() const override { return solver_.iterations(); }
 
   std::optional<Attempt> attempt(const Interval& step, const Accuracy& accuracy) override {
@@ -45,9 +46,11 @@ class ImplicitMethod final : public SecondOrderMethod {
     const FieldView start = state_.current();
     const double joules = length * balance_.conduction().unit();
     const Storage storage{problem_.body().view(), start, view(stage_), 1 / (lead * joules)};
+    // The state's own scratch field, if that is in double precision.
+    const FieldView first_stage = spare_.size() > 0 ? view(spare_) : state_.next();
     Attempt result{view(stage_),
                    {start,
-                    {view(stage_), view(first_stage_)},
+                    {view(stage_), first_stage},
                     {error_constant / lead, -error_constant / (lead * lead)}}};
     const auto take_stage = [&](double position, double weight) {
       const Interval moment{step.start, step.end, position};
@@ -62,10 +65,8 @@ class ImplicitMethod final : public SecondOrderMethod {
     known_.zero();
     for_each(device_, owned_, StoreMix{layout_, {start}, view(stage_)});
     if (!take_stage(lead, 1 - lead)) return std::nullopt;
-    copy_bytes(device_, first_stage_.data(), stage_.data(), stage_.size() * sizeof(double));
-    const auto first_change = [&](double weight) {
-      return Mix{start, {view(first_stage_)}, {weight}};
-    };
+    copy_bytes(device_, first_stage.data, stage_.data(), stage_.size() * sizeof(double));
+    const auto first_change = [&](double weight) { return Mix{start, {first_stage}, {weight}}; };
     for_each(device_, owned_, StoreHeat{storage, first_change((1 - lead) / lead), known_.data()});
     // A straight line is the better guess, unless it may run past a melting point.
     if (!state_.has_enthalpy())
@@ -144,7 +145,7 @@ class ImplicitMethod final : public SecondOrderMethod {
   Buffer<double> stage_;
   Buffer<double> changes_;
   LinearSolver solver_;  // Its set-up needs memory for a while, so the arrays below come after it.
-  Buffer<double> first_stage_;
+  Buffer<double> spare_;
   Buffer<double> known_;
   Buffer<double> temperature_;
   double refreshed_rate_ = 0;

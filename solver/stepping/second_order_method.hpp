@@ -30,6 +30,9 @@ class SecondOrderMethod {
   /// Leaves the current state as it is. Gives nothing if the step could not be solved.
   virtual std::optional<Attempt> attempt(const Interval& step, const Accuracy& accuracy) = 0;
 
+  /// Where an attempt that failed has left any numbers that are not finite.
+  virtual FieldView last_work() const = 0;
+
   virtual double longest_step() const { return infinity; }
   virtual std::optional<Kernel> kernel() const { return std::nullopt; }
   virtual Index iterations() const { return 0; }

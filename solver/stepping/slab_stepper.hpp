@@ -6,6 +6,12 @@
 
 namespace fdsolve {
 
+/// 0 if a slab is too thin to have an interior. A pass takes a few layers to get going, so thicker
+/// edges waste no more than thin ones.
+inline int edge_thickness(int layers, int halo) {
+  return layers < 3 * halo ? 0 : std::max(halo, layers / 8);
+}
+
 /// Steps a rank's slab: its interior while the halos arrive, and then the edges that need them.
 template <class Rule, class Real = typename Rule::Real>
 class SlabStepper {
@@ -17,10 +23,8 @@ class SlabStepper {
     };
     const int axis = domain.axis();
     Box interior = domain.owned();
-    // A pass takes a few layers to get going, so thicker edges waste no more than thin ones.
-    const int thickness = std::max(domain.halo(), interior.size(axis) / 8);
-    const bool is_all_edge = interior.size(axis) < 3 * thickness || kernel == Kernel::texture;
-    if (domain.neighbours().exist() && is_all_edge) {
+    const int thickness = edge_thickness(interior.size(axis), domain.halo());
+    if (domain.neighbours().exist() && (thickness == 0 || kernel == Kernel::texture)) {
       edges_.push_back(make(interior));
     } else {
       for (int side = 0; side < 2; ++side) {

@@ -37,6 +37,7 @@ class SuperMethod final : public SecondOrderMethod {
     }
   }
 
+  FieldView last_work() const override { return field(1); }
   double longest_step() const override { return stable_step_ * reach(most_adaptive_stages); }
   std::optional<Kernel> kernel() const override { return euler_.kernel(); }
 

@@ -1,5 +1,6 @@
 """Seeded random cases that mix most of what a case can hold."""
 
+import os
 import random
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from running import Case
 
 COLDEST, HOTTEST = 290, 400
+SEEDS = range(int(os.environ.get("FDSOLVE_SEEDS", 8)))
 
 
 @dataclass

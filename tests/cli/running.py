@@ -98,7 +98,12 @@ class Results:
 
     def contents(self) -> dict[str, bytes]:
         """All that a restart must leave as an undisturbed run would."""
-        files = [*self.path.glob("*.csv"), *self.path.glob("fields*"), *self.path.glob("fields/*")]
+        files = [
+            *self.path.glob("*.csv"),
+            *self.path.glob("fields*"),
+            *self.path.glob("fields/*"),
+            *self.path.glob("slices/*"),
+        ]
         found = {
             str(file.relative_to(self.path)): file.read_bytes() for file in files if file.is_file()
         }

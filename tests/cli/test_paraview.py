@@ -58,10 +58,17 @@ def paraview(*words: str | Path) -> None:
     ],
     ids=["uniform with voids", "stretched and steady", "gathered fields"],
 )
+@pytest.mark.parametrize("ranks", [0, 3])
 def test_paraview_opens_the_series(
-    cpu: Runner, name: str, settings: list[str], times: list[float], materials: list[str]
+    cpu: Runner,
+    ranks: int,
+    name: str,
+    settings: list[str],
+    times: list[float],
+    materials: list[str],
 ) -> None:
-    results = cpu(ROOT / "cases" / f"{name}.yaml", *(f"--set={one}" for one in settings))
+    settings = [*settings, "output.hot_spots="]
+    results = cpu.on(ranks)(ROOT / "cases" / f"{name}.yaml", *(f"--set={one}" for one in settings))
     (cpu.folder / "read.py").write_text(SCRIPT)
     paraview(cpu.folder / "read.py", VIEW, results.path, cpu.folder / "found.json")
     found_times, ranges, visible, names = json.loads((cpu.folder / "found.json").read_text())

@@ -8,12 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from random_cases import RandomCase
-from running import LAUNCHER, ROOT, UNIT_MATERIAL, Case, Results, Runner, box
+from random_cases import SEEDS, RandomCase
+from running import LAUNCHER, PROGRAM, ROOT, UNIT_MATERIAL, Case, Results, Runner, box
 from test_geometry import MARKED, WRITERS
 from test_restart import warming_block
-
-SEEDS = range(int(os.environ.get("FDSOLVE_SEEDS", 8)))
 
 
 def assert_same_bits(found: Results, wanted: Results) -> None:
@@ -241,3 +239,20 @@ def test_a_plain_run_starts_no_mpi(cpu: Runner, tmp_path: Path) -> None:
         command = cpu.on(ranks).command(warming_block(end=0.1), tmp_path / f"out{ranks}")
         done = subprocess.run(command, env=broken, capture_output=True, check=False)
         assert (done.returncode == 0) == (ranks == 0)
+
+
+def test_the_slurm_script_queues_itself_until_the_case_is_done(cpu: Runner) -> None:
+    """With stand-ins for Slurm's commands, and a limit that the first job runs into."""
+    case = warming_block(end=0.5) | {"compute": {"device": "cpu"}}
+    alone = cpu(case)
+    launch = f"{' '.join(LAUNCHER)} -n 2 {PROGRAM}"
+    stand_ins = {"srun": f'exec {launch} "$4" "$5" "$6" "$LIMIT"', "scontrol": 'echo "$@"'}
+    for name, text in stand_ins.items():
+        (cpu.folder / name).write_text(f"#!/bin/sh\n{text}\n")
+        (cpu.folder / name).chmod(0o755)
+    for limit, is_queued in (("1ms", True), ("1h", False)):
+        job = {"PATH": f"{cpu.folder}:{os.environ['PATH']}", "SLURM_JOB_ID": "7", "LIMIT": limit}
+        script = ["bash", ROOT / "cases" / "cluster.sbatch", "case.yaml"]
+        said = subprocess.check_output(script, cwd=cpu.folder, env=os.environ | job, text=True)
+        assert ("requeue 7" in said) == is_queued
+    assert_same_bits(Results(cpu.folder / "case.out"), alone)

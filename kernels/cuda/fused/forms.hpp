@@ -45,6 +45,8 @@ template <>
 inline constexpr auto tuning<CompositeRule<float>> = std::to_array<TunedShape>({
     {{2, 16, 16, 2}, Cards::all, 1200},
     {{3, 16, 16, 2, 1, 2}, Cards::hopper, 930},
+    {{3, 16, 16, 2, 1, 2, 2}, Cards::hopper, 931},
+    {{3, 16, 16, 2, 1, 2, 6}, Cards::hopper, 931},
 });
 
 template <>
@@ -52,6 +54,8 @@ inline constexpr auto tuning<CompositeRule<double>> = std::to_array<TunedShape>(
     {{2, 16, 16, 2}, Cards::all, 1200},
     {{2, 32, 8, 3, 1, 2}, Cards::hopper, 1050},
     {{3, 16, 16, 2, 1, 2}, Cards::hopper, 880},
+    {{3, 16, 16, 2, 1, 2, 2}, Cards::hopper, 881},
+    {{3, 16, 16, 2, 1, 2, 4}, Cards::hopper, 881},
 });
 
 template <class Rule>
