@@ -5,6 +5,7 @@
 #include "app/console.hpp"
 #include "io/output/analysis_series.hpp"
 #include "solver/run/method_choice.hpp"
+#include "solver/run/resources.hpp"
 
 namespace fdsolve {
 namespace {

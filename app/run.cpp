@@ -8,6 +8,7 @@
 #include "io/checkpoint.hpp"
 #include "io/output/recorder.hpp"
 #include "solver/parallel/launch.hpp"
+#include "solver/run/resources.hpp"
 
 namespace fdsolve {
 namespace {
@@ -45,7 +46,7 @@ class Run {
         recorder_(simulation_, analyses_, directory_) {}
 
   ExitStatus run() {
-    simulation_.require_memory_for_method();
+    require_memory_for(spec_, simulation_.method(), simulation_.problem().device());
     const std::optional<bool> repeats_now = options_.restarts ? resume() : start();
     if (!repeats_now) {
       console_.note("This run has already finished.");
@@ -168,10 +169,9 @@ class Run {
       summary.energy = balance(simulation_.problem(), simulation_.state(), simulation_.ledger(),
                                analyses_.statistics.gross_heat_flow(time) * time / 2);
     }
-    for (const Correlation& correlation : analyses_.correlations) {
-      const auto curves = correlation.measure();
-      summary.correlation_lengths.emplace_back(
-          correlation.name(), Point{curves[0].length, curves[1].length, curves[2].length});
+    for (Correlation& correlation : analyses_.correlations) {
+      if (!is_finished) correlation.measure();  // Else the last output has.
+      summary.correlation_lengths.emplace_back(correlation.name(), correlation.lengths());
     }
     recorder_.flush();
     summary.seconds.total = total_.seconds();

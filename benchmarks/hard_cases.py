@@ -1,6 +1,7 @@
 """Steady problems that are hard for multigrid, at any size."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,8 @@ def blobs(size: int, share: float) -> np.ndarray:
     return mask
 
 
-def hard_cases(size: int, folder: Path) -> Iterator[tuple[str, Case]]:
-    """Writes each case's image to `folder` before it yields the case."""
+def hard_cases(size: int, folder: Path, pattern: str = "") -> Iterator[tuple[str, Case]]:
+    """Those whose names match. Writes each case's image to `folder` before it yields the case."""
     ends = [{"faces": "z_min", "fixed": 1}, {"faces": "z_max", "fixed": 0}]
     base: Case = {"boundaries": ends, "solve": {"type": "steady"}}
 
@@ -37,16 +38,22 @@ def hard_cases(size: int, folder: Path) -> Iterator[tuple[str, Case]]:
         "materials": {"a": {"conductivity": 1}},
         "sources": [{"power_density": f"x*y/{size}^4"}],
     }
-    yield "uniform", one | {"grid": {"cells": size, "spacing": 1}}
     axis = {"edges": [0, size], "cells": [size], "growth": [1000 ** (1 / size)]}
-    yield "stretched 1000-fold", one | {"grid": {"x": axis, "y": axis, "z": axis}}
-    yield "flat cells", one | {"grid": {"cells": size, "spacing": [1, 0.01, 1]}}
-    yield "porous", mixture(blobs(size, 0.35), None)
-    for contrast in (1e2, 1e4, 1e6):
-        yield f"inclusions, contrast {contrast:g}", mixture(blobs(size, 0.15), 1 / contrast)
-    yield "network, contrast 1e6", mixture(blobs(size, 0.5), 1e-6)
     layers = np.broadcast_to(np.arange(size) % 7 != 3, (size,) * 3)
-    yield "thin layers along, contrast 1e6", mixture(layers, 1e-6)
-    yield "thin layers across, contrast 1e6", mixture(layers.T, 1e-6)
-    speckle = np.random.default_rng(1).random((size,) * 3, dtype=np.float32) < 0.5
-    yield "random cells, contrast 1e4", mixture(speckle, 1e-4)
+    dice = np.random.default_rng(1)
+    makers: dict[str, Callable[[], Case]] = {
+        "uniform": lambda: one | {"grid": {"cells": size, "spacing": 1}},
+        "stretched 1000-fold": lambda: one | {"grid": {"x": axis, "y": axis, "z": axis}},
+        "flat cells": lambda: one | {"grid": {"cells": size, "spacing": [1, 0.01, 1]}},
+        "porous": lambda: mixture(blobs(size, 0.35), None),
+        "inclusions, contrast 1e2": lambda: mixture(blobs(size, 0.15), 1e-2),
+        "inclusions, contrast 1e4": lambda: mixture(blobs(size, 0.15), 1e-4),
+        "inclusions, contrast 1e6": lambda: mixture(blobs(size, 0.15), 1e-6),
+        "network, contrast 1e6": lambda: mixture(blobs(size, 0.5), 1e-6),
+        "thin layers along, contrast 1e6": lambda: mixture(layers, 1e-6),
+        "thin layers across, contrast 1e6": lambda: mixture(layers.T, 1e-6),
+        "random cells, contrast 1e4": lambda: mixture(
+            dice.random((size,) * 3, np.float32) < 0.5, 1e-4
+        ),
+    }
+    return ((name, make()) for name, make in makers.items() if re.search(pattern, name))

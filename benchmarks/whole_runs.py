@@ -120,11 +120,12 @@ def stl(bench: Bench) -> None:
 def iterations(bench: Bench, sizes: tuple[int, ...] = (48, 97)) -> None:
     for size in sizes:
         for name, case in hard_cases(size, bench.scratch):
-            summary = bench.run(case | NO_FILES)
+            summary, implicit = bench.run(case | NO_FILES), bench.run(one_implicit_step(case))
             print(
                 f"{name}, {size}^3: {summary['iterations']} iterations to "
                 f"{summary['residual']:.0e}, {summary['seconds']['solve']:.3f} s, "
-                f"{summary['peak_memory_bytes'] / size**3:.0f} bytes a cell"
+                f"{summary['peak_memory_bytes'] / size**3:.0f} bytes a cell; "
+                f"an implicit step {implicit['peak_memory_bytes'] / size**3:.0f}"
             )
 
 
@@ -146,12 +147,14 @@ def tortuosity(bench: Bench) -> None:
 
 
 def billion(bench: Bench) -> None:
-    _, case = next(hard_cases(1000, bench.scratch))
-    summary = bench.run(case | NO_FILES)
-    print(
-        f"steady, 1000^3: {summary['iterations']} iterations, {summary['seconds']['solve']:.2f} s, "
-        f"{summary['peak_memory_bytes'] / 1e9:.1f} bytes a cell"
-    )
+    for name, case in hard_cases(1000, bench.scratch, "uniform|flat|random"):
+        for one in (case | NO_FILES, one_implicit_step(case)):
+            summary = bench.run(one)
+            print(
+                f"{name}, 1000^3, {summary['method']}: {summary['iterations']} iterations, "
+                f"{summary['seconds']['solve']:.2f} s, "
+                f"{summary['peak_memory_bytes'] / 1e9:.1f} bytes a cell"
+            )
 
 
 def chip(bench: Bench) -> None:
@@ -207,15 +210,10 @@ def rank_iterations(bench: Bench) -> None:
         print(f"{name}, 97^3: {counts} iterations on 1, 2, 3, 5 and 8 ranks")
 
 
-def implicit_memory(bench: Bench) -> None:
-    for name, case in hard_cases(320, bench.scratch):
-        if name not in ("uniform", "random cells, contrast 1e4"):
-            continue
-        for material in case["materials"].values():
-            material["heat_capacity"] = 1
-        solve = {"method": "implicit", "step": 1e4, "steps": 1}
-        summary = bench.run(case | NO_FILES | {"initial": 0, "solve": solve})
-        print(f"implicit, {name}: {summary['peak_memory_bytes'] / 320**3:.0f} bytes a cell")
+def one_implicit_step(case: Case) -> Case:
+    materials = {name: one | {"heat_capacity": 1} for name, one in case["materials"].items()}
+    solve = {"method": "implicit", "step": 1e4, "steps": 1}
+    return case | NO_FILES | {"materials": materials, "initial": 0, "solve": solve}
 
 
 SUITES: dict[str, Callable[[Bench], None]] = {
@@ -231,7 +229,6 @@ SUITES: dict[str, Callable[[Bench], None]] = {
         billion,
         chip,
         methods,
-        implicit_memory,
         gpu_ranks,
         cpu_ranks,
         rank_iterations,

@@ -109,8 +109,7 @@ void Checkpoint::require_same_case(const Case& spec, const Origin& origin) const
   if (!differences.empty()) {
     origin.refuse(
         "the checkpoint is of another case, which differs in: {}. To start a new run from its "
-        "field, "
-        "name it under `initial: {{file: ...}}`",
+        "field, name it under `initial: {{file: ...}}`",
         differences);
   }
   for (const OutputField field : spec.output.fields) {

@@ -160,11 +160,13 @@ CorrelationCurve Correlation::curve(int axis, const Signal& first,
   return found;
 }
 
-std::array<CorrelationCurve, 3> Correlation::measure() const {
+std::array<CorrelationCurve, 3> Correlation::measure() {
   const Signal first = signal(request_->of);
   const auto second =
       request_->of != request_->with ? std::optional(signal(request_->with)) : std::nullopt;
-  return {curve(0, first, second), curve(1, first, second), curve(2, first, second)};
+  std::array curves{curve(0, first, second), curve(1, first, second), curve(2, first, second)};
+  std::ranges::transform(curves, lengths_.begin(), &CorrelationCurve::length);
+  return curves;
 }
 
 }  // namespace fdsolve

@@ -18,7 +18,10 @@ class Correlation {
   Correlation(const Problem& problem, HeatState& state, const CorrelationRequest& request);
 
   const std::string& name() const { return request_->name; }
-  std::array<CorrelationCurve, 3> measure() const;
+  std::array<CorrelationCurve, 3> measure();
+
+  /// By axis, as they were last measured.
+  const Point& lengths() const { return lengths_; }
 
  private:
   struct LagSums {
@@ -34,6 +37,7 @@ class Correlation {
   const Problem* problem_;
   HeatState* state_;
   const CorrelationRequest* request_;
+  Point lengths_{};
   mutable std::array<Fourier, 3> transforms_;
 };
 

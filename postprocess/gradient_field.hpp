@@ -2,6 +2,7 @@
 
 #include "kernels/core/analysis.hpp"
 #include "solver/heat/problem.hpp"
+#include "solver/heat/spacings.hpp"
 
 namespace fdsolve {
 

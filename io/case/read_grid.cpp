@@ -106,8 +106,7 @@ int cells_that_fit(const Entry& section, double size, double spacing, double met
   const double more = std::max(std::ceil(count), 2.0);
   section["size"].refuse(
       "{:g} is no multiple of the spacing {:g}. The nearest that fit are sizes of {:.9g} and "
-      "{:.9g}, "
-      "or spacings of {:.9g} and {:.9g}",
+      "{:.9g}, or spacings of {:.9g} and {:.9g}",
       size / metres, spacing / metres, fewer * spacing / metres, more * spacing / metres,
       size / fewer / metres, size / more / metres);
 }

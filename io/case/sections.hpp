@@ -44,6 +44,8 @@ class CaseReader {
   std::map<std::size_t, Point> refinements;
 };
 
+constexpr Index most_steps = 1'000'000'000'000'000;
+
 inline const Entry::Words shape_keys = keys_of("shape");
 /// The sides in their order, and then all faces.
 inline const Entry::Words face_names{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max", "all"};

@@ -125,7 +125,7 @@ std::string plain_spelling(std::string text) {
            {"\u207b\u00b9", "^-1"}, {"\u207b\u00b2", "^-2"},
            {"\u207b\u00b3", "^-3"}, {"\u00b2", "^2"},
            {"\u00b3", "^3"},        {"\u03c0", "pi"}}) {
-    text = replaced(std::move(text), fancy, plain);
+    text = replaced(text, fancy, plain);
   }
   return std::string(trimmed(text));
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "io/input/text.hpp"
+#include "io/input/text_rows.hpp"
 
 namespace fdsolve {
 namespace {

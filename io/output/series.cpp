@@ -57,8 +57,7 @@ void CsvSeries::require_same_columns() const {
   if (text.empty() || text.starts_with(header_)) return;
   Origin{(directory_->path() / name_).string()}.refuse(
       "the case now has other probes, regions or boundaries than these columns. To go on with "
-      "them, give the "
-      "checkpoint to --restart and a new directory to --output");
+      "them, give the checkpoint to --restart and a new directory to --output");
 }
 
 void CsvSeries::cut(const KeptTimes& kept) {

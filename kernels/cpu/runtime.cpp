@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <new>
@@ -23,6 +25,24 @@ std::string describe() {
 
 namespace {
 
+/// Containers and batch systems set theirs on a control group of the process, or on one above it.
+std::size_t group_limit() {
+  std::size_t least = std::numeric_limits<std::size_t>::max();
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool is_version_1 = line.find(":memory:") != std::string::npos;
+    if (!is_version_1 && !line.starts_with("0::")) continue;
+    std::filesystem::path folder = is_version_1 ? "/sys/fs/cgroup/memory" : "/sys/fs/cgroup";
+    for (const auto& name : std::filesystem::path(line.substr(line.find('/')))) {
+      folder /= name.relative_path();
+      std::size_t limit = 0;
+      if (std::ifstream(folder / (is_version_1 ? "memory.limit_in_bytes" : "memory.max")) >> limit)
+        least = std::min(least, limit);
+    }
+  }
+  return least;
+}
+
 /// A line of /proc/meminfo, within this process's limits.
 std::size_t memory_figure(const std::string& name) {
   std::size_t bytes = std::numeric_limits<std::size_t>::max();
@@ -30,12 +50,9 @@ std::size_t memory_figure(const std::string& name) {
   for (std::string word; memory >> word;) {
     if (word == name && memory >> bytes) bytes *= 1024;
   }
-  // A container's limit, where there is one.
-  std::size_t limit = 0;
-  if (std::ifstream("/sys/fs/cgroup/memory.max") >> limit) bytes = std::min(bytes, limit);
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
-  return std::min<std::size_t>(bytes, address_space.rlim_cur);
+  return std::min<std::size_t>({bytes, group_limit(), address_space.rlim_cur});
 }
 
 }  // namespace

@@ -35,7 +35,6 @@
   FD_FOR_EACH(Relax)                               \
   FD_FOR_EACH(Restrict)                            \
   FD_FOR_EACH(SolveDirectly)                       \
-  FD_FOR_EACH(StoreHeat)                           \
   FD_FOR_EACH(StoreMix)                            \
   FD_FOR_EACH(Sweep<GridGraph<float>, double>)     \
   FD_FOR_EACH(Sweep<ListGraph, float>)             \

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "kernels/core/tally.hpp"
+#include "kernels/ops/beam.hpp"
 #include "kernels/ops/export.hpp"
-#include "kernels/ops/live_terms.hpp"
+#include "kernels/ops/history.hpp"
 #include "kernels/ops/measure.hpp"
 #include "kernels/ops/paint.hpp"
 #include "kernels/ops/stability.hpp"
@@ -39,4 +40,5 @@
   FD_ACCUMULATE(ApplyBeam<1>)         \
   FD_ACCUMULATE(ApplyBeam<32>)        \
   FD_ACCUMULATE(ApplySource)          \
+  FD_ACCUMULATE(ApplySources)         \
   FD_ACCUMULATE(ApplySurface)

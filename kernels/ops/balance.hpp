@@ -18,6 +18,15 @@ struct Storage {
   FieldView start;
   FieldView state;
   double rate;
+  /// The change counts from `start` plus this many times an earlier stage's change.
+  double carried = 0;
+  FieldView earlier;
+
+  FD_INLINE double change(Index index) const {
+    const double from = start.stored(index);
+    return state.stored(index) - from -
+           (carried != 0 ? carried * (earlier.stored(index) - from) : 0);
+  }
 
   FD_INLINE double mass(const Cell& cell) const {
     return rate * body.material(body.index(cell)).base_capacity * body.grid.volume(cell);
@@ -29,11 +38,10 @@ struct Storage {
   }
 };
 
-/// Starts the residual from what is known, and the leaks from what is stored. In a steady solve
+/// Starts the residual and the leaks from what is stored. In a steady solve
 /// `storage.rate` is 0, and the temperature is given.
 struct OpenBalance {
   Storage storage;
-  const double* known;
   FieldView temperature;
   double* factors;
   Index factor_stride;
@@ -46,10 +54,8 @@ struct OpenBalance {
     const Index index = body.index(cell);
     if (!body.cells.is_solid(index)) return;
     const double mass = storage.rate > 0 ? storage.mass(cell) : 0;
-    residual[index] = known != nullptr ? known[index] : 0;
+    residual[index] = mass > 0 ? -mass * storage.change(index) : 0;
     leaks[index] = mass;
-    if (mass > 0)
-      residual[index] -= mass * (storage.state.stored(index) - storage.start.stored(index));
     if (temperature.data != storage.state.data) {
       const double state = storage.state.value(index);
       temperature.store(index, body.curve(index).temperature(state) - temperature.reference);

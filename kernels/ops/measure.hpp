@@ -78,6 +78,7 @@ struct MeasureParts {
   BodyView body;
   FieldView field;
   int first_part;
+  int used;  ///< Of the `count`.
 
   FD_INLINE void operator()(const Cell& cell, Result& result) const {
     const Index index = body.index(cell);
@@ -89,6 +90,7 @@ struct MeasureParts {
 #ifdef __CUDA_ARCH__
     FD_UNROLL
     for (int i = 0; i < count; ++i) {
+      if (i == used) break;
       if (slot == i) add_to(result.parts[i]);
     }
 #else

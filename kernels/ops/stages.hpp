@@ -39,18 +39,6 @@ struct StoreMix {
   }
 };
 
-/// A mix of states, as the heat flow that stores it.
-struct StoreHeat {
-  Storage storage;
-  Mix mix;
-  double* to;
-
-  FD_INLINE void operator()(const Cell& cell) const {
-    const Index index = storage.body.index(cell);
-    to[index] = storage.mass(cell) * mix.at(index);
-  }
-};
-
 /// The largest value of a mix of states, in degrees, and the range of a step's temperatures.
 struct MeasureError {
   struct Result {

@@ -24,6 +24,7 @@ struct CellMap {
 
 struct MaterialView {
   int first_segment;
+  int segment_count;
   double base_capacity;
   double half_molten_state;  ///< Infinite if it never melts.
   double solidus_state;
@@ -43,7 +44,7 @@ struct BodyView {
   FD_INLINE const MaterialView& material(Index at) const { return materials[cells.material(at)]; }
 
   FD_INLINE MaterialCurve<double> curve(Index at) const {
-    return {segments + material(at).first_segment};
+    return {segments + material(at).first_segment, material(at).segment_count};
   }
 
   /// Whether heat can be conducted across `side`: a solid cell is there.

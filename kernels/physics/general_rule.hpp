@@ -22,9 +22,10 @@ struct GeneralRule {
     Real rate;  ///< The step over the base capacity.
   };
 
-  struct alignas(8) KindEntry {
+  struct alignas(16) KindEntry {
     int material;  ///< Voids are material 0, which conducts nothing.
     int first_segment;
+    int segment_count;
   };
 
   struct Sample {
@@ -68,10 +69,10 @@ struct GeneralRule {
 
   FD_INLINE Stretch stretch(Real state, Kind kind) const {
     const KindEntry entry = kind_entries[kind];
-    const CurveSegment<Real>* first = segments + entry.first_segment;
-    const CurveSegment<Real>& segment = MaterialCurve<Real>{first}.at_state(state);
+    const CurveSegment<Real>& segment = curve(entry).at_state(state);
     return {segment, materials[entry.material],
-            &segment == first ? -std::numeric_limits<Real>::infinity() : segment.start_state,
+            &segment == curve(entry).first ? -std::numeric_limits<Real>::infinity()
+                                           : segment.start_state,
             entry.material};
   }
 
@@ -157,9 +158,13 @@ struct GeneralRule {
   }
 
  private:
+  FD_INLINE MaterialCurve<Real> curve(const KindEntry& entry) const {
+    return {segments + entry.first_segment, entry.segment_count};
+  }
+
   FD_INLINE Sample sample(int axis, Real state, Kind kind) const {
     const KindEntry entry = kind_entries[kind];
-    const auto& segment = MaterialCurve<Real>{segments + entry.first_segment}.at_state(state);
+    const auto& segment = curve(entry).at_state(state);
     const Real rise = segment.rise(state);
     return {segment.start_temperature + rise,
             std::fma(segment.conductivity_slope[axis], rise, segment.conductivity[axis]),

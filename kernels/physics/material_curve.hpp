@@ -52,17 +52,14 @@ struct CurveSegment : CurvePiece<Real> {
 template <class Real>
 struct MaterialCurve {
   const CurveSegment<Real>* first;
+  int count;
 
   FD_INLINE const CurveSegment<Real>& at_state(Real state) const {
-    const CurveSegment<Real>* segment = first;
-    while (state > look_up(segment->end_state)) ++segment;
-    return *segment;
+    return find<&CurvePiece<Real>::end_state>(state);
   }
 
   FD_INLINE const CurveSegment<Real>& at_temperature(Real temperature) const {
-    const CurveSegment<Real>* segment = first;
-    while (temperature > look_up(segment->end_temperature)) ++segment;
-    return *segment;
+    return find<&CurvePiece<Real>::end_temperature>(temperature);
   }
 
   FD_INLINE Real temperature(Real state) const {
@@ -92,6 +89,18 @@ struct MaterialCurve {
             ? (state - segment.start_state) / (segment.end_state - segment.start_state)
             : segment.rise(state) / (segment.end_temperature - segment.start_temperature);
     return segment.start_liquid + along * (segment.end_liquid - segment.start_liquid);
+  }
+
+ private:
+  /// The first segment that does not end below a value. Most curves are too short to bisect.
+  template <Real CurvePiece<Real>::* end>
+  FD_INLINE const CurveSegment<Real>& find(Real value) const {
+    const CurveSegment<Real>* segment = first;
+    for (int left = count; left > 8; left -= left / 2) {
+      if (value > look_up(segment[left / 2 - 1].*end)) segment += left / 2;
+    }
+    while (value > look_up(segment->*end)) ++segment;
+    return *segment;
   }
 };
 

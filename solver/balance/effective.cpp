@@ -92,8 +92,8 @@ class EffectiveSolve {
       }
       if (!solver)
         solver
-            .emplace(device_, sample_.graph, rough_, conduction_.border(), arrays_.residual,
-                     arrays_.values)
+            .emplace(sample_.graph, Multigrid(device_, rough_, conduction_.border()),
+                     arrays_.residual, arrays_.values)
             .refresh();
       const double enough = std::clamp(0.9 * tolerance * drive, 1e-14 * norm, 0.03 * norm);
       solver->solve(norm, [&](double residual, double /*change*/) {

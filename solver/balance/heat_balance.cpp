@@ -1,11 +1,22 @@
 #include "solver/balance/heat_balance.hpp"
 
-namespace fdsolve {
+#include <numeric>
 
-HeatBalance::HeatBalance(const Problem& problem, double* residual)
+namespace fdsolve {
+namespace {
+
+std::vector<int> indices_below(std::size_t count) {
+  std::vector<int> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+}  // namespace
+
+HeatBalance::HeatBalance(const Problem& problem)
     : problem_(problem),
       conduction_(problem),
-      residual_(residual),
+      supply_(problem, indices_below(problem.sources().size())),
       heat_(problem.device()),
       beams_(problem.device()) {}
 
@@ -20,49 +31,34 @@ bool HeatBalance::leaks_vary_in_time() const {
          std::ranges::any_of(spec.sources, &Value::varies_in_time, &Source::exchange);
 }
 
-StepFields HeatBalance::fields(const FieldView& temperature, double* to) const {
-  return {problem_.body().view(), temperature, {to}, 1 / conduction_.unit(), conduction_.leaks()};
-}
-
-HeatBalance::Supply HeatBalance::add_supply(const Interval& moment, double* to) {
-  const StepFields into = fields({}, to);
-  for (const VolumeSource& source : problem_.sources()) {
-    const ApplySource apply{into, source.coverage(), source.density(moment)};
-    if (apply.density.factor != 0)
-      accumulate(problem_.device(), apply.region.box, apply, heat_.slots());
-  }
-  double offered = 0;
-  for (const BeamSource& beam : problem_.beams()) offered += beam.apply(into, moment, beams_);
-  const double deposited = ranks::sum(beams_.collect());
-  return {ranks::sum(heat_.collect()) + deposited, offered - deposited};
-}
-
 HeatBalance::Sums HeatBalance::evaluate(const Interval& moment, const Storage& storage,
-                                        const FieldView& temperature, const double* known) {
+                                        const FieldView& temperature, double* residual) {
   const Device device = problem_.device();
   const Domain& domain = problem_.domain();
   domain.exchange(device, storage.state);
   OpenBalance open = conduction_.opening();
   open.storage = storage;
-  open.known = known;
   open.temperature = temperature;
-  open.residual = residual_;
+  open.residual = residual;
   for_each(device, domain.owned_and_beside(), open);
-  if (known == nullptr) add_supply(moment, residual_);
 
-  const StepFields into = fields(temperature, residual_);
+  const StepFields into{
+      problem_.body().view(), temperature, {residual}, 1 / conduction_.unit(), conduction_.leaks()};
+  supply_.apply(into, moment, heat_);
+  double offered = 0;
+  for (const BeamSource& beam : problem_.beams()) offered += beam.apply(into, moment, beams_);
   for (const Surface& surface : problem_.surfaces())
     accumulate(device, surface.positions(), ApplySurface{into, surface.during(moment)},
                heat_.slots());
   for (const VolumeSource& source : problem_.sources()) {
     if (source.source().exchange.is_zero()) continue;
-    ApplySource apply = source.operation(into, moment);
-    apply.density = {};
+    const ApplySource apply = source.exchange(into, moment);
     accumulate(device, apply.region.box, apply, heat_.slots());
   }
-  return {
-      reduce_all(device, domain.owned(), CloseBalance{conduction_.exact(), temperature, residual_}),
-      ranks::sum(heat_.collect())};
+  const BalanceSums sums =
+      reduce_all(device, domain.owned(), CloseBalance{conduction_.exact(), temperature, residual});
+  const double deposited = problem_.beams().empty() ? 0 : ranks::sum(beams_.collect());
+  return {sums, ranks::sum(heat_.collect()) + deposited, offered - deposited};
 }
 
 }  // namespace fdsolve

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/balance/conduction.hpp"
+#include "solver/heat/source_batch.hpp"
 
 namespace fdsolve {
 
@@ -9,7 +10,8 @@ namespace fdsolve {
 class HeatBalance {
  public:
   struct Sums : BalanceSums {
-    double exchanged;  ///< What boundaries and exchange sources bring.
+    double added;   ///< By boundaries and sources.
+    double missed;  ///< By beams.
 
     double norm() const { return std::sqrt(squares); }
 
@@ -20,34 +22,22 @@ class HeatBalance {
     static constexpr double epsilon = std::numeric_limits<double>::epsilon();
   };
 
-  struct Supply {
-    double taken;
-    double missed;  ///< By beams.
-  };
-
-  HeatBalance(const Problem& problem, double* residual);
+  explicit HeatBalance(const Problem& problem);
 
   const Conduction& conduction() const { return conduction_; }
-  double* residual() const { return residual_; }
 
   /// Whether the leaks depend on the temperature, or on the time.
   bool radiates() const;
   bool leaks_vary_in_time() const;
 
-  /// Adds the heat that does not depend on the temperature.
-  Supply add_supply(const Interval& moment, double* to);
-
-  /// Sets the residual and the leaks, and with enthalpy `temperature`. Without `known` heat, the
-  /// supply is worked out here.
+  /// Sets the residual and the leaks, and with enthalpy `temperature`.
   Sums evaluate(const Interval& moment, const Storage& storage, const FieldView& temperature,
-                const double* known);
+                double* residual);
 
  private:
-  StepFields fields(const FieldView& temperature, double* to) const;
-
   const Problem& problem_;
   Conduction conduction_;
-  double* residual_;
+  SourceBatch supply_;
   Tally heat_;
   Tally beams_;
 };

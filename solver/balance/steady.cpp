@@ -30,7 +30,7 @@ class SteadySolve {
         state_(state),
         watch_(watch),
         arrays_(problem, state),
-        balance_(problem, arrays_.residual),
+        balance_(problem),
         temperature_{arrays_.values},
         tolerance_(spec_.solve.type == SolveType::steady ? spec_.solve.tolerance
                                                          : start_tolerance) {}
@@ -51,7 +51,7 @@ class SteadySolve {
   void evaluate() {
     sums_ = balance_.evaluate(Interval::steady(),
                               {problem_.body().view(), temperature_, temperature_, 0}, temperature_,
-                              nullptr);
+                              arrays_.residual);
     if (!std::isfinite(sums_.squares))
       fail("a boundary, a source or the field is not a finite number");
     if (is_adrift_.size() > 0) {
@@ -102,8 +102,8 @@ class SteadySolve {
     if (const std::optional<Cell> heated = problem_.domain().first_of_all(adrift.heated.found())) {
       origin.refuse(
           "'{}' is heated in {}, and has no path to any cooling, so it has no steady state. Give "
-          "it "
-          "a boundary with `fixed`, `convection` or `radiation`, or join it to a part that has one",
+          "it a boundary with `fixed`, `convection` or `radiation`, or join it to a part that has "
+          "one",
           problem_.name_of_part(*heated), problem_.describe(*heated));
     }
     if (sums_.leak == 0) {
@@ -143,7 +143,8 @@ class SteadySolve {
     const bool is_linear = !conduction.varies() && !balance_.radiates();
     const Buffer<double> change(device_, conduction.varies() ? layout_.size() : 0);
     const Buffer<double> last_change(device_, change.size());
-    LinearSolver solver(device_, conduction.exact(), conduction.rough(), conduction.border(),
+    LinearSolver solver(conduction.exact(),
+                        Multigrid(device_, conduction.rough(), conduction.border()),
                         arrays_.residual, conduction.varies() ? change.data() : arrays_.values);
     for (int round = 0; round < (is_linear ? most_linear_rounds : most_nonlinear_rounds); ++round) {
       if (round == 0 || !is_linear) solver.refresh();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/core/tally.hpp"
-#include "kernels/ops/live_terms.hpp"
+#include "kernels/ops/beam.hpp"
 #include "solver/geometry/regions.hpp"
 #include "solver/heat/device_value.hpp"
 

@@ -5,10 +5,11 @@ namespace {
 
 MaterialView describe(const Material& material, const std::vector<CurveSegment<double>>& curve,
                       int first_segment) {
-  MaterialView view{first_segment, material.base_capacity(), infinity, infinity};
+  const int count = static_cast<int>(curve.size());
+  MaterialView view{first_segment, count, material.base_capacity(), infinity, infinity};
   if (!material.melting) return view;
   const auto [latent_heat, solidus, liquidus] = *material.melting;
-  const MaterialCurve<double> host{curve.data()};
+  const MaterialCurve<double> host{curve.data(), count};
   view.solidus_state = host.state(solidus);
   view.half_molten_state =
       solidus < liquidus
@@ -28,7 +29,7 @@ Body::Body(const Case& spec, Device device, PartMap map, std::vector<Kind> part_
   Material nothing;
   nothing.conductivity.fill(Table::constant(0));
   host_segments_ = nothing.curve();
-  host_materials_.push_back({0, 0, infinity, infinity});
+  host_materials_.push_back({0, 1, 0, infinity, infinity});
   for (const Material& material : spec.materials) {
     const auto curve = material.curve();
     host_materials_.push_back(describe(material, curve, static_cast<int>(host_segments_.size())));
@@ -89,7 +90,7 @@ std::vector<Moments> Body::measure_parts(const FieldView& field) const {
       Box box;
       for (int i = 0; i < count; ++i) box = box.hull(parts_[first + i].box);
       const auto measured =
-          reduce(device_, domain_.own_part(box), MeasureParts{view_, field, first});
+          reduce(device_, domain_.own_part(box), MeasureParts{view_, field, first, count});
       std::copy_n(measured.parts.begin(), count, moments.begin() + first);
     }
   }
@@ -106,36 +107,5 @@ Moments Body::measure_solid(const FieldView& field) const {
   for (const Moments& part : measure_parts(field)) solid.merge(part);
   return solid;
 }
-
-template <class Real>
-Spacings<Real>::Spacings(const Grid& grid, const Domain& domain, Device device) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto width = [&](int position) {
-      return grid.axes[axis].widths()[domain.global(axis, position)];
-    };
-    const bool is_even = grid.axes[axis].is_even();
-    std::vector<Spacing<Real>> table;
-    std::vector<std::array<Real, 2>> conduction;
-    for (int position = -1; position <= (is_even ? 1 : domain.layout().cells[axis] + 3);
-         ++position) {
-      const double own = width(position);
-      const double below = (own + width(position - 1)) / 2;
-      const double above = (own + width(position + 1)) / 2;
-      const auto real = [](double value) { return static_cast<Real>(value); };
-      table.push_back(
-          {{real(1 / below), real(1 / above)},
-           {real(above / (below * (below + above))), real(below / (above * (below + above)))},
-           real(1 / own),
-           real(own)});
-      conduction.push_back({real(0.5 / (below * own)), real(0.5 / (above * own))});
-    }
-    axes_[axis] = Buffer<Spacing<Real>>(device, table);
-    conduction_[axis] = {device, conduction};
-    view_[axis] = {axes_[axis].data() + 1, conduction_[axis].data() + 1, is_even ? 0 : -1};
-  }
-}
-
-template class Spacings<float>;
-template class Spacings<double>;
 
 }  // namespace fdsolve

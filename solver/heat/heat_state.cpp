@@ -1,5 +1,7 @@
 #include "solver/heat/heat_state.hpp"
 
+#include "kernels/ops/history.hpp"
+
 namespace fdsolve {
 
 HeatState::HeatState(const Problem& problem)

@@ -99,9 +99,8 @@ LinearHeat VolumeSource::linear(const Interval& interval) const {
           prevailing(source_->exchange, interval)};
 }
 
-ApplySource VolumeSource::operation(const StepFields& fields, const Interval& interval) const {
-  return {fields, coverage(), density(interval), exchange_.during(interval),
-          ambient_.during(interval)};
+ApplySource VolumeSource::exchange(const StepFields& fields, const Interval& interval) const {
+  return {fields, coverage(), {}, exchange_.during(interval), ambient_.during(interval)};
 }
 
 double VolumeSource::stiffest(Device device) const {

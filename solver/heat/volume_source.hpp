@@ -25,7 +25,7 @@ class VolumeSource {
   /// Per volume, for an even source.
   LinearHeat linear(const Interval& interval) const;
 
-  ApplySource operation(const StepFields& fields, const Interval& interval) const;
+  ApplySource exchange(const StepFields& fields, const Interval& interval) const;
 
   /// The largest exchange coefficient anywhere at any time.
   double stiffest(Device device) const;

@@ -13,7 +13,8 @@ constexpr std::array least_strengths{1 / 10.0F, 1 / 10.0F, 1 / 3.5F};
 /// A level with more than this share of the nodes above it takes more memory and work than a
 /// fourth pass costs in iterations.
 constexpr double crowded = 0.255;
-constexpr float crowded_strength = 1 / 7.0F;
+constexpr double crowded_for_memory = 0.14;
+constexpr std::array crowded_strengths{1 / 7.0F, 1 / 14.0F};
 
 bool has_stalled(Index nodes, Index finer_nodes) { return nodes > finer_nodes * 2 / 3; }
 
@@ -76,8 +77,11 @@ void CoarseLevel::find_aggregates(const Graph& graph, const Finer& finer, Index 
   };
   for (const float least : least_strengths) pair_up(least);
   number_groups();
-  if (static_cast<double>(total_) > crowded * static_cast<double>(finer.total)) {
-    pair_up(crowded_strength);
+  const double most =
+      (finer.saves_memory ? crowded_for_memory : crowded) * static_cast<double>(finer.total);
+  for (const float least : std::span(crowded_strengths).first(finer.saves_memory ? 2 : 1)) {
+    if (static_cast<double>(total_) <= most) break;
+    pair_up(least);
     number_groups();
   }
 
@@ -135,48 +139,6 @@ void CoarseLevel::gather_leaks(const Graph& finer) const {
   for_each(device_, made_here(),
            GatherLeaks<Graph>{finer, aggregates(), lost_.data(), leaks_.data()});
   complete(leaks_.data());
-}
-
-// Gaussian elimination on weights and leaks. It only ever adds positive numbers, so a leak survives
-// however small it is.
-std::vector<double> CoarseLevel::invert() const {
-  const std::size_t count = nodes();
-  const std::vector<Index> first_edge = first_edge_.download();
-  const std::vector<Edge> edges = edges_.download();
-  const std::vector<float> own_leaks = leaks_.download();
-  std::vector<double> leaks(own_leaks.begin(), own_leaks.end());
-  std::vector<double> weights(count * count);
-  std::vector<double> inverse(count * count);
-  const auto add_row = [&](std::vector<double>& matrix, std::size_t to, std::size_t from,
-                           double share) {
-    if (share == 0) return;
-    for (std::size_t i = 0; i < count; ++i)
-      matrix[to * count + i] += share * matrix[from * count + i];
-  };
-  for (std::size_t node = 0; node < count; ++node) {
-    inverse[node * count + node] = 1;
-    for (Index i = first_edge[node]; i < first_edge[node + 1]; ++i)
-      weights[node * count + edges[i].other] = edges[i].weight;
-  }
-  std::vector<double> pivots(count);
-  for (std::size_t node = 0; node < count; ++node) {
-    pivots[node] = leaks[node];
-    for (std::size_t later = node + 1; later < count; ++later)
-      pivots[node] += weights[node * count + later];
-    for (std::size_t later = node + 1; later < count; ++later) {
-      const double share = ratio(weights[later * count + node], pivots[node]);
-      leaks[later] += share * leaks[node];
-      add_row(weights, later, node, share);
-      add_row(inverse, later, node, share);
-    }
-  }
-  for (std::size_t node = count; node-- > 0;) {
-    for (std::size_t later = node + 1; later < count; ++later)
-      add_row(inverse, node, later, weights[node * count + later]);
-    for (std::size_t i = 0; i < count; ++i)
-      inverse[node * count + i] = ratio(inverse[node * count + i], pivots[node]);
-  }
-  return inverse;
 }
 
 #define FD_INSTANTIATE(Graph)                                                   \

@@ -2,10 +2,11 @@
 
 #include "kernels/linear/matching.hpp"
 #include "solver/linear/border.hpp"
+#include "solver/linear/dense_inverse.hpp"
 
 namespace fdsolve {
 
-/// A graph whose nodes are aggregates of up to sixteen of a finer graph's.
+/// A graph whose nodes are aggregates of a finer graph's, about eight to one.
 ///
 /// No aggregate spans ranks. Each rank keeps its own, and ghosts of those beside them, until a
 /// level is small enough to be gathered: from there on every rank has the whole graph.
@@ -16,6 +17,7 @@ class CoarseLevel {
     const Border& border;
     const unsigned* keys;  ///< Null for the grid.
     Index total;           ///< Its nodes on all ranks.
+    bool saves_memory;     ///< It is to shrink further, at the price of more iterations.
   };
 
   /// Gathers a level of up to `most_gathered` nodes.
@@ -51,7 +53,9 @@ class CoarseLevel {
   void gather_leaks(const Graph& finer) const;
 
   /// The inverse of the matrix, worked out on the host.
-  std::vector<double> invert() const;
+  std::vector<double> invert() const {
+    return dense_inverse(first_edge_.download(), edges_.download(), leaks_.download());
+  }
 
  private:
   template <class Graph>

@@ -5,16 +5,15 @@ namespace {
 constexpr int most_iterations = 300;
 }
 
-LinearSolver::LinearSolver(Device device, const GridGraph<double>& exact,
-                           const GridGraph<float>& rough, const Border& border, double* residual,
+LinearSolver::LinearSolver(const GridGraph<double>& exact, Multigrid multigrid, double* residual,
                            double* solution)
-    : device_(device),
+    : device_(multigrid.device()),
       graph_(exact),
-      border_(border),
-      multigrid_(device, rough, border),
-      direction_(device, exact.size()),
-      image_(device, exact.size()),
-      scalars_(device, 1),
+      border_(multigrid.border()),
+      multigrid_(std::move(multigrid)),
+      direction_(device_, exact.size()),
+      image_(device_, exact.size()),
+      scalars_(device_, 1),
       vectors_{exact,
                multigrid_.right_side(residual),
                multigrid_.result(),

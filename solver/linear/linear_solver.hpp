@@ -13,9 +13,9 @@ class LinearSolver {
   /// Says whether to stop, from the residual's 2-norm and the largest change of the last iteration.
   using Test = std::function<bool(double residual, double change)>;
 
-  /// The two graphs are one system. `solve` adds to `solution`, and uses `residual` up.
-  LinearSolver(Device device, const GridGraph<double>& exact, const GridGraph<float>& rough,
-               const Border& border, double* residual, double* solution);
+  /// `multigrid` is of the same system. `solve` adds to `solution`, and uses `residual` up.
+  LinearSolver(const GridGraph<double>& exact, Multigrid multigrid, double* residual,
+               double* solution);
   LinearSolver(const LinearSolver&) = delete;
   LinearSolver& operator=(const LinearSolver&) = delete;
 

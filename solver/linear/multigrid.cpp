@@ -12,15 +12,16 @@ constexpr float dominant_leak = 0.15F;
 
 }  // namespace
 
-Multigrid::Multigrid(Device device, const GridGraph<float>& grid, const Border& border)
+Multigrid::Multigrid(Device device, const GridGraph<float>& grid, const Border& border,
+                     bool saves_memory)
     : device_(device),
       grid_(grid),
       border_(border),
       total_(border.total(grid.own.between(0, 0, grid.layout.pitch).count())) {
   GridGraph<float> usual = grid;
   usual.factors = nullptr;
-  bool goes_on = add_level(usual);
-  while (goes_on) goes_on = add_level(levels_.back().graph());
+  bool goes_on = add_level(usual, saves_memory);
+  while (goes_on) goes_on = add_level(levels_.back().graph(), false);
 
   const auto floats = [&](int count) { return Buffer<float>(device, count); };
   fine_ = {floats(grid.size()), floats(grid.size())};
@@ -33,12 +34,13 @@ Multigrid::Multigrid(Device device, const GridGraph<float>& grid, const Border& 
 }
 
 template <class Graph>
-bool Multigrid::add_level(const Graph& finer) {
+bool Multigrid::add_level(const Graph& finer, bool saves_memory) {
   const Buffer<unsigned> keys = levels_.empty() ? Buffer<unsigned>() : levels_.back().take_keys();
   const int number = static_cast<int>(levels_.size());
   const Index nodes = total_above(number);
   const Index most_gathered = std::max(always_gathered, total_ / ranks::count() / 16);
-  CoarseLevel level(device_, finer, {border_above(number), keys.data(), nodes}, most_gathered);
+  CoarseLevel level(device_, finer, {border_above(number), keys.data(), nodes, saves_memory},
+                    most_gathered);
   if (level.total() == 0 || (level.total() > nodes - 1 - nodes / 50 && !level.is_gathered_here()))
     return false;
   if (grid_.factors == nullptr) level.fix_weights();

@@ -11,7 +11,11 @@ namespace fdsolve {
 /// is made. They then serve every step and every nonlinear iteration.
 class Multigrid {
  public:
-  Multigrid(Device device, const GridGraph<float>& grid, const Border& border);
+  Multigrid(Device device, const GridGraph<float>& grid, const Border& border,
+            bool saves_memory = false);
+
+  Device device() const { return device_; }
+  const Border& border() const { return border_; }
 
   /// Takes in the grid's present leaks, and its weights if those change.
   void refresh();
@@ -44,7 +48,7 @@ class Multigrid {
   };
 
   template <class Graph>
-  bool add_level(const Graph& finer);
+  bool add_level(const Graph& finer, bool saves_memory);
   template <class Graph>
   bool refresh_from(const Graph& graph, const Vectors& vectors);
   template <class Graph, class Real>

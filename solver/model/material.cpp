@@ -37,7 +37,10 @@ std::vector<double> knots_of(const Material& material) {
 
 class CurveBuilder {
  public:
-  explicit CurveBuilder(const Material& material) : material_(material) {}
+  explicit CurveBuilder(const Material& material)
+      : material_(material),
+        has_enthalpy_(material.has_enthalpy()),
+        best_axis_(most_conductive_axis(material)) {}
 
   /// The stretch below all knots, where state and temperature are the same.
   void add_first(double end) {
@@ -73,7 +76,7 @@ class CurveBuilder {
     segment.warming = 1 / first;
     segment.curvature = 2 * (last - first) / (end - start) / (first * first);
     segment.end_state = segment.start_state + (first + last) / 2 * (end - start);
-    if (!material_.has_enthalpy()) segment.end_state = end;
+    if (!has_enthalpy_) segment.end_state = end;
   }
 
   std::vector<Segment> segments;
@@ -94,12 +97,14 @@ class CurveBuilder {
         segment.conductivity_slope[axis] = (table.before(end) - table.at(start)) / (end - start);
       }
     }
-    segment.largest_conductivity = segment.conductivity[most_conductive_axis(material_)];
-    segment.largest_slope = segment.conductivity_slope[most_conductive_axis(material_)];
+    segment.largest_conductivity = segment.conductivity[best_axis_];
+    segment.largest_slope = segment.conductivity_slope[best_axis_];
     return segments.emplace_back(segment);
   }
 
   const Material& material_;
+  bool has_enthalpy_;
+  int best_axis_;
 };
 
 }  // namespace
@@ -110,11 +115,12 @@ std::optional<std::array<double, 3>> Material::anisotropy() const {
   if (largest.max() == 0) return ratio;
   for (int axis = 0; axis < 3; ++axis) {
     const Table& own = conductivity[axis];
-    ratio[axis] = own.max() / largest.max();
+    const double most = own.max();
+    ratio[axis] = most / largest.max();
     for (const double knot : knots_of(*this)) {
       const double apart = std::fabs(own.at(knot) - ratio[axis] * largest.at(knot)) +
                            std::fabs(own.before(knot) - ratio[axis] * largest.before(knot));
-      if (apart > 1e-14 * own.max()) return std::nullopt;
+      if (apart > 1e-14 * most) return std::nullopt;
     }
   }
   return ratio;

@@ -1,6 +1,7 @@
 #include "solver/run/method_choice.hpp"
 
 #include "solver/balance/conduction.hpp"
+#include "solver/run/resources.hpp"
 #include "solver/run/timeline.hpp"
 #include "solver/stepping/second_order_method.hpp"
 
@@ -89,18 +90,6 @@ double live_seconds(const Problem& problem, const Costs& costs) {
 
 }  // namespace
 
-double steady_bytes(const Case& spec) {
-  const bool varies = std::ranges::any_of(spec.materials, &Material::conductivity_varies);
-  return 48 + (varies ? 28 : 0) + (spec.compute.precision == Precision::float32 ? 16 : 0);
-}
-
-double extra_bytes(const Case& spec, Method method) {
-  if (method == Method::super) return 3 * static_cast<double>(bytes_of(spec.compute.precision));
-  if (method != Method::implicit) return 0;
-  return (std::ranges::all_of(spec.materials, &Material::is_linear) ? 66 : 94) +
-         (spec.compute.precision == Precision::float32 ? 8 : 0);
-}
-
 double estimate_seconds(const Problem& problem, const Stiffness& stiffness, Device device,
                         Method method) {
   const Case& spec = problem.spec();
@@ -150,12 +139,8 @@ Method choose_method(const Problem& problem, const Stiffness& stiffness, Device 
   if (solve.steps || spec.compute.kernel != Kernel::automatic) return Method::euler;
 
   const Layout& layout = problem.body().layout();
-  // By all the memory there is, as what is free may be less at a restart.
-  const double room =
-      0.95 * static_cast<double>(total_bytes(problem.device())) / ranks::sharing(problem.device());
   const auto seconds = [&](Method method) {
-    const bool fits =
-        !ranks::any(static_cast<double>(layout.size()) * (extra_bytes(spec, method) + 17) > room);
+    const bool fits = can_hold(spec, method, problem.device());
     const bool can_run = method == Method::euler
                              ? !Forcing(spec).is_opaque()
                              : fits && (method == Method::super || Conduction::can_number(layout));

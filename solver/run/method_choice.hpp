@@ -11,8 +11,4 @@ Method choose_method(const Problem& problem, const Stiffness& stiffness, Device 
 double estimate_seconds(const Problem& problem, const Stiffness& stiffness, Device device,
                         Method method);
 
-/// The bytes a cell that a method or a steady solve takes, beside those of the state.
-double extra_bytes(const Case& spec, Method method);
-double steady_bytes(const Case& spec);
-
 }  // namespace fdsolve

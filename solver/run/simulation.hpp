@@ -12,9 +12,6 @@ class Simulation {
   /// `spec` must outlive it. Call `start` or `resume` next.
   Simulation(const Case& spec, Device device);
 
-  /// `choose_device` could not yet count that of an automatic method.
-  void require_memory_for_method() const;
-
   /// Sets the initial state, which for a steady or effective solve is the answer.
   void start(const std::function<void()>& after_iteration = [] {});
 
@@ -69,16 +66,5 @@ class Simulation {
   Clock clock_;
   EnergyLedger ledger_;
 };
-
-/// Of one rank.
-struct MemoryNeed {
-  double device;  ///< Bytes where the case is solved.
-  double files;   ///< On the host, for the files that wait to be written.
-};
-
-MemoryNeed memory_need(const Case& spec, Method method);
-
-/// The device that a case asks for, or the best there is. Refuses a case that it cannot hold.
-Device choose_device(const Case& spec);
 
 }  // namespace fdsolve

@@ -69,10 +69,7 @@ class CompositeRunner final : public RunnerOf<CompositeRule<Real>> {
 }  // namespace
 
 std::unique_ptr<RuleRunner> make_composite_runner(const Problem& problem, Kernel kernel) {
-  return with_real(problem.spec().compute.precision,
-                   [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
-                     return std::make_unique<CompositeRunner<Real>>(problem, kernel);
-                   });
+  return make_in_precision<CompositeRunner>(problem, kernel);
 }
 
 }  // namespace fdsolve

@@ -32,6 +32,7 @@ ExplicitMethod::ExplicitMethod(const Problem& problem, HeatState& state, bool go
                          !problem.plan().live_sources.empty() || !problem.beams().empty() ||
                          !state.gathered().empty()),
       runner_(make_runner(problem, goes_step_by_step_)),
+      supply_(problem, problem.plan().live_sources),
       live_(problem.device()),
       beams_(problem.device()) {
   // A raw stencil's stand-in material has conductivity, capacity and step 1.
@@ -82,9 +83,11 @@ void ExplicitMethod::apply_live_terms(const StepFields& fields, const Interval& 
     accumulate(device, surface.positions(),
                ApplySurface{fields, surface.during(interval), face_strength_}, live_.slots());
   }
+  supply_.apply(fields, interval, live_);
   for (const int index : problem_.plan().live_sources) {
-    const ApplySource source = problem_.sources()[index].operation(fields, interval);
-    if (source.density.factor == 0 && source.exchange.factor == 0) continue;
+    if (problem_.sources()[index].source().exchange.is_zero()) continue;
+    const ApplySource source = problem_.sources()[index].exchange(fields, interval);
+
     accumulate(device, source.region.box, source, live_.slots());
   }
   for (const BeamSource& beam : problem_.beams()) offered_ += beam.apply(fields, interval, beams_);

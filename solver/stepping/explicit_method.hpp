@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/heat/energy.hpp"
+#include "solver/heat/source_batch.hpp"
 #include "solver/stepping/rule_runner.hpp"
 
 namespace fdsolve {
@@ -35,6 +36,7 @@ class ExplicitMethod {
   bool goes_step_by_step_;
   std::unique_ptr<RuleRunner> runner_;
   std::array<double, side_count> face_strength_{1, 1, 1, 1, 1, 1};
+  SourceBatch supply_;
   Tally live_;
   Tally beams_;
   double offered_ = 0;  ///< By beams.

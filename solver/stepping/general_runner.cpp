@@ -1,4 +1,5 @@
 #include "kernels/physics/general_rule.hpp"
+#include "solver/heat/spacings.hpp"
 #include "solver/stepping/kind_heat_table.hpp"
 
 namespace fdsolve {
@@ -50,7 +51,8 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
     }
     std::vector<KindEntry> kinds;
     for (const int material : problem.materials_of_kinds()) {
-      kinds.push_back({material, problem.body().materials()[material].first_segment});
+      const MaterialView& view = problem.body().materials()[material];
+      kinds.push_back({material, view.first_segment, view.segment_count});
     }
     kinds_ = Buffer<KindEntry>(problem.device(), kinds);
     const BodyView& body = problem.body().view();
@@ -91,10 +93,7 @@ class GeneralRunner final : public RunnerOf<GeneralRule<Real>> {
 }  // namespace
 
 std::unique_ptr<RuleRunner> make_general_runner(const Problem& problem, Kernel kernel) {
-  return with_real(problem.spec().compute.precision,
-                   [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
-                     return std::make_unique<GeneralRunner<Real>>(problem, kernel);
-                   });
+  return make_in_precision<GeneralRunner>(problem, kernel);
 }
 
 }  // namespace fdsolve

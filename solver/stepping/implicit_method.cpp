@@ -19,33 +19,36 @@ constexpr int most_rounds = 25;
 
 class ImplicitMethod final : public SecondOrderMethod {
  public:
-  ImplicitMethod(const Problem& problem, HeatState& state)
+  ImplicitMethod(const Problem& problem, HeatState& state, bool saves_memory)
       : problem_(problem),
         device_(problem.device()),
         layout_(problem.body().layout()),
         owned_(problem.domain().owned()),
         state_(state),
-        residual_(field()),
-        balance_(problem, residual_.data()),
+        balance_(problem),
         is_linear_(!state.has_enthalpy() && !balance_.conduction().varies() &&
-                   !balance_.radiates()),
-        stage_(field()),
-        changes_(field(!is_linear_)),
-        solver_(device_, balance_.conduction().exact(), balance_.conduction().rough(),
-                balance_.conduction().border(), residual_.data(),
-                is_linear_ ? stage_.data() : changes_.data()),
-        spare_(field(state.current().precision != Precision::float64)),
-        known_(field()),
-        temperature_(field(state.has_enthalpy())) {}
+                   !balance_.radiates()) {
+    // Its set-up needs memory for a while, so the arrays come after it.
+    const Conduction& conduction = balance_.conduction();
+    Multigrid multigrid(device_, conduction.rough(), conduction.border(), saves_memory);
+    residual_ = field();
+    stage_ = field();
+    changes_ = field(!is_linear_);
+    spare_ = field(state.current().precision != Precision::float64);
+    temperature_ = field(state.has_enthalpy());
+    solver_ =
+        std::make_unique<LinearSolver>(conduction.exact(), std::move(multigrid), residual_.data(),
+                                       is_linear_ ? stage_.data() : changes_.data());
+  }
 
   FieldView last_work() const override { return view(residual_); }
-  Index iterations() const override { return solver_.iterations(); }
+  Index iterations() const override { return solver_->iterations(); }
 
   std::optional<Attempt> attempt(const Interval& step, const Accuracy& accuracy) override {
     const double length = step.end - step.start;
     const FieldView start = state_.current();
     const double joules = length * balance_.conduction().unit();
-    const Storage storage{problem_.body().view(), start, view(stage_), 1 / (lead * joules)};
+    Storage storage{problem_.body().view(), start, view(stage_), 1 / (lead * joules)};
     // The state's own scratch field, if that is in double precision.
     const FieldView first_stage = spare_.size() > 0 ? view(spare_) : state_.next();
     Attempt result{view(stage_),
@@ -53,24 +56,23 @@ class ImplicitMethod final : public SecondOrderMethod {
                     {view(stage_), first_stage},
                     {error_constant / lead, -error_constant / (lead * lead)}}};
     const auto take_stage = [&](double position, double weight) {
-      const Interval moment{step.start, step.end, position};
-      const HeatBalance::Supply supply = balance_.add_supply(moment, known_.data());
-      const std::optional<double> exchanged = solve_stage(moment, storage, accuracy);
-      result.added += weight * joules * (supply.taken + exchanged.value_or(0));
-      result.missed += weight * joules * supply.missed;
-      return exchanged.has_value();
+      const auto sums = solve_stage({step.start, step.end, position}, storage, accuracy);
+      if (!sums) return false;
+      result.added += weight * joules * sums->added;
+      result.missed += weight * joules * sums->missed;
+      return true;
     };
 
     moved_ = 0;
-    known_.zero();
     for_each(device_, owned_, StoreMix{layout_, {start}, view(stage_)});
     if (!take_stage(lead, 1 - lead)) return std::nullopt;
     copy_bytes(device_, first_stage.data, stage_.data(), stage_.size() * sizeof(double));
-    const auto first_change = [&](double weight) { return Mix{start, {first_stage}, {weight}}; };
-    for_each(device_, owned_, StoreHeat{storage, first_change((1 - lead) / lead), known_.data()});
+    storage.earlier = first_stage;
+    storage.carried = (1 - lead) / lead;
     // A straight line is the better guess, unless it may run past a melting point.
     if (!state_.has_enthalpy())
-      for_each(device_, owned_, StoreMix{layout_, first_change(1 / lead), view(stage_)});
+      for_each(device_, owned_,
+               StoreMix{layout_, {start, {first_stage}, {1 / lead}}, view(stage_)});
     moved_ /= lead;
     if (!take_stage(1, lead)) return std::nullopt;
     return result;
@@ -90,12 +92,12 @@ class ImplicitMethod final : public SecondOrderMethod {
     return 0.25 * accuracy.tolerance * std::sqrt(std::max(accuracy.range, moved_) * moved_);
   }
 
-  /// Returns the heat that boundaries and exchange sources bring at the solution.
-  std::optional<double> solve_stage(const Interval& moment, const Storage& storage,
-                                    const Accuracy& accuracy) {
+  /// Returns the sums at the solution.
+  std::optional<HeatBalance::Sums> solve_stage(const Interval& moment, const Storage& storage,
+                                               const Accuracy& accuracy) {
     const FieldView temperature = view(state_.has_enthalpy() ? temperature_ : stage_);
     const auto evaluate = [&] {
-      return balance_.evaluate(moment, storage, temperature, known_.data());
+      return balance_.evaluate(moment, storage, temperature, residual_.data());
     };
     HeatBalance::Sums sums = evaluate();
     for (int round = 0; sums.norm() > sums.norm_floor(); ++round) {
@@ -112,15 +114,16 @@ class ImplicitMethod final : public SecondOrderMethod {
     // iterations stopped.
     const double shift = sums.net / sums.leak;
     const double stored = reduce_all(device_, owned_, ChangeState{storage, nullptr, shift}).stored;
-    return sums.exchanged - (shift * sums.leak - stored);
+    sums.added -= shift * sums.leak - stored;
+    return sums;
   }
 
   bool solve_linear(const HeatBalance::Sums& sums, double rate, const Accuracy& accuracy) {
-    if (!is_linear_ || rate != refreshed_rate_ || balance_.leaks_vary_in_time()) solver_.refresh();
+    if (!is_linear_ || rate != refreshed_rate_ || balance_.leaks_vary_in_time()) solver_->refresh();
     refreshed_rate_ = rate;
     double largest = 0;
     double before = 0;
-    const bool is_solved = solver_.solve(sums.norm(), [&](double residual, double change) {
+    const bool is_solved = solver_->solve(sums.norm(), [&](double residual, double change) {
       largest = std::max(largest, change);
       moved_ = std::max(moved_, change);
       // The changes shrink by about the same factor each time, and what is left is their sum.
@@ -139,23 +142,23 @@ class ImplicitMethod final : public SecondOrderMethod {
   const Layout& layout_;
   Box owned_;
   HeatState& state_;
-  Buffer<double> residual_;
   HeatBalance balance_;
   bool is_linear_;
+  Buffer<double> residual_;
   Buffer<double> stage_;
   Buffer<double> changes_;
-  LinearSolver solver_;  // Its set-up needs memory for a while, so the arrays below come after it.
   Buffer<double> spare_;
-  Buffer<double> known_;
   Buffer<double> temperature_;
+  std::unique_ptr<LinearSolver> solver_;
   double refreshed_rate_ = 0;
   double moved_ = 0;  ///< About the largest change of temperature in this step.
 };
 
 }  // namespace
 
-std::unique_ptr<SecondOrderMethod> make_implicit_method(const Problem& problem, HeatState& state) {
-  return std::make_unique<ImplicitMethod>(problem, state);
+std::unique_ptr<SecondOrderMethod> make_implicit_method(const Problem& problem, HeatState& state,
+                                                        bool saves_memory) {
+  return std::make_unique<ImplicitMethod>(problem, state, saves_memory);
 }
 
 }  // namespace fdsolve

@@ -87,6 +87,14 @@ class RunnerOf : public RuleRunner {
   double reference_ = 0;
 };
 
+template <template <class> class Runner>
+std::unique_ptr<RuleRunner> make_in_precision(const Problem& problem, Kernel kernel) {
+  return with_real(problem.spec().compute.precision,
+                   [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
+                     return std::make_unique<Runner<Real>>(problem, kernel);
+                   });
+}
+
 std::unique_ptr<RuleRunner> make_uniform_runner(const Problem& problem, Kernel kernel);
 std::unique_ptr<RuleRunner> make_composite_runner(const Problem& problem, Kernel kernel);
 std::unique_ptr<RuleRunner> make_general_runner(const Problem& problem, Kernel kernel);

@@ -108,10 +108,7 @@ class UniformRunner final : public RunnerOf<UniformRule<Real>> {
 }  // namespace
 
 std::unique_ptr<RuleRunner> make_uniform_runner(const Problem& problem, Kernel kernel) {
-  return with_real(problem.spec().compute.precision,
-                   [&]<class Real>(Real) -> std::unique_ptr<RuleRunner> {
-                     return std::make_unique<UniformRunner<Real>>(problem, kernel);
-                   });
+  return make_in_precision<UniformRunner>(problem, kernel);
 }
 
 }  // namespace fdsolve

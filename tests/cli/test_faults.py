@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,14 @@ from test_restart import warming_block
 
 def launch(*command: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+PRIVATE_MOUNTS = ("unshare", "--user", "--map-root-user", "--mount", "sh", "-c")
+
+
+def require_private_mounts() -> None:
+    if launch(*PRIVATE_MOUNTS, "mount -t tmpfs none /tmp").returncode != 0:
+        pytest.skip("needs user namespaces, to mount a small disk")
 
 
 def busy_writer(method: str, precision: str) -> Case:
@@ -102,17 +111,15 @@ def test_a_checkpoint_of_other_physics_is_refused_by_name(cpu: Runner) -> None:
 def test_a_full_disk_leaves_the_last_checkpoint_whole(cpu: Runner, free_kib: int) -> None:
     disk, saved = cpu.folder / "disk", Results(cpu.folder / "saved")
     disk.mkdir()
-    private = ("unshare", "--user", "--map-root-user", "--mount", "sh", "-c")
+    require_private_mounts()
     mount = f"cd {cpu.folder} && mount -t tmpfs -o size=2m none disk"
-    if launch(*private, mount).returncode != 0:
-        pytest.skip("needs user namespaces, to mount a small disk")
     case = warming_block(end=0.25) | {"checkpoint": {"every": 0.1}}
     case["output"]["sample_every"] = 0.05
     case["solve"]["method"] = "explicit"
     command = shlex.join(cpu.command(case, disk / "out", "--quiet"))
     longer = ("--restart", "--set", "solve.end=2")
     done = launch(
-        *private,
+        *PRIVATE_MOUNTS,
         f"{mount} && {command} && head -c {free_kib}K /dev/zero > disk/room; "
         "cat /dev/zero > disk/ballast 2> /dev/null; rm disk/room; "
         f"{command} {shlex.join(longer)}; status=$?; cp -r disk/out saved; exit $status",
@@ -169,6 +176,44 @@ def test_too_little_host_memory_is_reported_with_the_amount(cpu: Runner, cells: 
     needed = re.search(r"need (?:over )?(\S+) GB", done.stderr)
     assert (done.returncode, bool(needed)) == (2, True), done.stderr
     assert 1 <= float(needed[1]) * 1e9 / cells**3 / 8 < 6
+
+
+def run_in_job(cpu: Runner, case: Case, limit: int) -> subprocess.CompletedProcess[str]:
+    """Beside stand-ins for the files in which a batch system states a job's memory."""
+    require_private_mounts()
+    groups = Path("/proc/self/cgroup").read_text()
+    version_1 = re.search(":memory:(.*)", groups)
+    file = Path(
+        f"/sys/fs/cgroup/memory{version_1[1]}/memory.limit_in_bytes"
+        if version_1
+        else f"/sys/fs/cgroup{re.search('0::(.*)', groups)[1]}/memory.max"
+    )
+    command = shlex.join(cpu.command(case, cpu.folder / "job", "--overwrite"))
+    stand_in = f"mount -t tmpfs none /sys/fs/cgroup && mkdir -p {shlex.quote(str(file.parent))}"
+    return launch(
+        *PRIVATE_MOUNTS, f"{stand_in} && echo {limit} > {shlex.quote(str(file))} && {command}"
+    )
+
+
+def test_implicit_steps_make_do_with_80_bytes_a_cell(cpu: Runner) -> None:
+    cells = 128**3
+    speckle = cpu.save("speckle", np.random.default_rng(1).integers(0, 2, (128,) * 3, np.uint8))
+    case = {
+        "grid": {"spacing": 1},
+        "materials": {"a": {"diffusivity": 1}, "b": {"diffusivity": 1e-4}},
+        "geometry": {"image": speckle | {"labels": {0: "a", 1: "b"}}},
+        "initial": "x",
+        "solve": {"method": "implicit", "step": 30, "steps": 1, "tolerance": 0.1},
+        "output": {"fields": "none", "probes": {"p": [1, 60, 60]}},
+        "checkpoint": "none",
+    }
+    refused = run_in_job(cpu, case, 70 * cells)
+    assert (refused.returncode, "need 0.166 GB" in refused.stderr) == (2, True), refused.stderr
+    assert run_in_job(cpu, case, 80 * cells).returncode == 0
+    lean, roomy = Results(cpu.folder / "job"), cpu(case)
+    assert lean["probes.p"] == pytest.approx(roomy["probes.p"], abs=1e-3)
+    program = cpu(case | {"solve": {"steps": 0}})["peak_memory_bytes"] - 10 * cells
+    assert lean["peak_memory_bytes"] - program < 81 * cells  # One more for the image.
 
 
 def test_too_little_gpu_memory_is_reported_with_the_amount(gpu: Runner) -> None:

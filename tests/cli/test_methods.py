@@ -196,3 +196,20 @@ def test_auto_is_implicit_where_the_case_is_stiff(
         "solve": {"end": end},
     }
     assert run(case)["method"] in method
+
+
+@pytest.mark.parametrize("method", ["explicit", "implicit"])
+def test_a_long_material_table_is_read_at_the_right_row(run: Runner, method: str) -> None:
+    """An even block that is given the enthalpy up to one of 20,000 uneven rows ends at that row."""
+    degrees = np.linspace(0, 100, 20_001)
+    capacity = 2 + np.random.default_rng(1).random(degrees.size)
+    np.savetxt(run.folder / "capacity.csv", np.stack([degrees, capacity], 1), delimiter=",")
+    heat = np.cumsum((capacity[1:] + capacity[:-1]) / 2 * np.diff(degrees))
+    case = {
+        "grid": {"cells": [7, 2, 2], "size": 1},
+        "materials": {"m": {"conductivity": 1e-3, "heat_capacity": {"file": "capacity.csv"}}},
+        "initial": 0,
+        "sources": [{"power": float(heat[14_320])}],
+        "solve": {"method": method, "step": 0.125, "steps": 8},
+    }
+    np.testing.assert_allclose(run(case).field(), degrees[14_321], rtol=1e-7)

@@ -78,6 +78,20 @@ def test_solves_agree_in_as_many_iterations(run: Runner, seed: int, solve: Case)
     assert abs(shared["energy.imbalance"]) < 1e-6
 
 
+def test_flat_cells_take_as_many_iterations(run: Runner) -> None:
+    """Its strong edges cross the slabs, so the ranks soon have nothing of their own to pair."""
+    case = {
+        "grid": {"cells": [40, 40, 40], "spacing": [1, 1, 0.01]},
+        "materials": UNIT_MATERIAL,
+        "boundaries": [{"faces": "x_min", "fixed": "y"}],
+        "sources": [{"power_density": "x*z"}],
+        "solve": {"type": "steady"},
+    }
+    alone, shared = run(case), run.on(5)(case)
+    np.testing.assert_allclose(shared.field(), alone.field(), rtol=1e-6)
+    assert shared["iterations"] <= 1.2 * alone["iterations"]
+
+
 def test_a_large_porous_sample_has_the_same_tortuosity(run: Runner) -> None:
     noise = np.random.default_rng(3).standard_normal((61, 64, 67))
     for axis in (0, 1, 2) * 3:

@@ -153,3 +153,31 @@ def test_a_floorplan_delivers_its_trace(run: Runner) -> None:
     results = run(case | {"sources": [{"floorplan": floorplan}], "solve": {"end": 1}})
     assert results["energy.stored"] == pytest.approx(40.207316, abs=1e-6)
     assert results["regions.L2.volume"] == pytest.approx(0.016 * 0.0098 * 0.001)
+
+
+@pytest.mark.parametrize("method", ["explicit", "implicit"])
+def test_more_sources_than_kinds_each_heat_their_own_place(run: Runner, method: str) -> None:
+    dice = np.random.default_rng(5)
+    cells = np.array([23, 17, 3])
+    sources, wanted = [], np.zeros(cells)
+    for _ in range(300):
+        low = dice.random(3) * (cells - 1)
+        high, density = np.minimum(low + 0.1 + 6 * dice.random(3), cells), dice.random()
+        ramp = {"table": [[0, 0], [1, 2 * density]]}
+        sources.append({"power_density": ramp, "region": box(low.tolist(), high.tolist())})
+        shares = [
+            np.diff(np.clip(np.arange(n + 1), a, b))
+            for n, a, b in zip(cells, low, high, strict=True)
+        ]
+        wanted += density * np.einsum("i,j,k", *shares)
+    case = {
+        "grid": {"cells": cells.tolist(), "spacing": 1},
+        "materials": {"m": {"conductivity": 0, "heat_capacity": 1}},
+        "initial": 0,
+        "sources": sources,
+        "solve": {"method": method, "step": 0.5, "end": 1},
+    }
+    for ranks in (0, 3):
+        results = run.on(ranks)(case)
+        np.testing.assert_allclose(results.field(), wanted.T, atol=1e-7)
+        assert results["energy.added"] == pytest.approx(wanted.sum(), rel=1e-9)

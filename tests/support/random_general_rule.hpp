@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/heat/body.hpp"
+#include "solver/heat/spacings.hpp"
 #include "tests/support/random_rules.hpp"
 
 namespace fdsolve {
@@ -41,8 +41,8 @@ struct RandomRule<GeneralRule<Real>> {
                                     segment(0, 1e-4, 0, 0), segment(1e-4, 0.9999, 0.3, 0.2),
                                     segment(0.9999, endless, 0, 0), segment(0, 0.9999, 0, -0.3),
                                     segment(0.9999, endless, 0, 0)}};
-    kind_entries = {device,
-                    std::vector<typename Rule::KindEntry>{{0, 0}, {1, 1}, {2, 4}, {1, 1}, {3, 4}}};
+    kind_entries = {device, std::vector<typename Rule::KindEntry>{
+                                {0, 0, 1}, {1, 1, 3}, {2, 4, 2}, {1, 1, 3}, {3, 4, 2}}};
     materials = {device,
                  std::vector<typename Rule::MaterialEntry>{
                      {}, {{1, 0.5, 0.25}, 0.1}, {{1, 0.5, 0.25}, 0.07}, {{-1, -1, -1}, 0.05}}};

@@ -17,7 +17,7 @@ struct TunedShape {
   FusedShape shape;
   Cards cards;
   /// Nanoseconds in which a full multiprocessor of an H100 takes each of its blocks one plane
-  /// further. `fdsolve-benchmark --tune` measures it.
+  /// further. `fdsolve-benchmark tune` measures it.
   double plane_time;
 };
 
@@ -45,8 +45,6 @@ template <>
 inline constexpr auto tuning<CompositeRule<float>> = std::to_array<TunedShape>({
     {{2, 16, 16, 2}, Cards::all, 1200},
     {{3, 16, 16, 2, 1, 2}, Cards::hopper, 930},
-    {{3, 16, 16, 2, 1, 2, 2}, Cards::hopper, 931},
-    {{3, 16, 16, 2, 1, 2, 6}, Cards::hopper, 931},
 });
 
 template <>
@@ -54,8 +52,6 @@ inline constexpr auto tuning<CompositeRule<double>> = std::to_array<TunedShape>(
     {{2, 16, 16, 2}, Cards::all, 1200},
     {{2, 32, 8, 3, 1, 2}, Cards::hopper, 1050},
     {{3, 16, 16, 2, 1, 2}, Cards::hopper, 880},
-    {{3, 16, 16, 2, 1, 2, 2}, Cards::hopper, 881},
-    {{3, 16, 16, 2, 1, 2, 4}, Cards::hopper, 881},
 });
 
 template <class Rule>

@@ -113,7 +113,7 @@ void add_runs(const FusedChoice& whole, std::vector<FusedChoice>& choices) {
       }
     }
   }
-  // The best for each number of long runs, so that `--tune` has real alternatives to time.
+  // The best for each number of long runs, so that the benchmark has real alternatives to time.
   std::ranges::sort(cuts, {}, &FusedChoice::pass_time);
   std::set<std::pair<int, bool>> seen;
   for (const FusedChoice& cut : cuts) {
