@@ -21,22 +21,19 @@ CASES = Path(__file__).resolve().parents[1] / "cases"
 FINER = np.array([2.5, 2, 2])
 
 
-def measure(*words: str | Path) -> tuple[float, float]:
-    """Seconds, and megabytes on the host."""
+def measure(*words: str | Path) -> float:
     start = time.perf_counter()
-    with subprocess.Popen([sys.argv[1], *words], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"{words} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e3
+    subprocess.run([sys.argv[1], *words], stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
 
 
 def describe(case: Case) -> str:
     Path("case.yaml").write_text(json.dumps(case))
     shutil.rmtree("case.out", ignore_errors=True)
-    seconds, megabytes = measure("case.yaml", "--device", sys.argv[2])
+    seconds = measure("case.yaml", "--device", sys.argv[2])
     summary = json.loads(Path("case.out/summary.json").read_text())
-    check, report = measure("check", "case.yaml")[0], measure("report", "case.out")[0]
+    megabytes = summary["peak_memory_bytes"] / 1e6
+    check, report = measure("check", "case.yaml"), measure("report", "case.out")
     work = f"{summary['steps']} {summary['method']}"
     return (
         f"{seconds:6.2f} s {megabytes:4.0f} MB {work:>15}, check {check:.2f}, report {report:.2f}"
@@ -136,7 +133,7 @@ GROWING: dict[Callable[[int], Case], int] = {
 def main() -> None:
     shutil.copytree(CASES / "data", "data")
     for words in (["--version"], ["keys"], ["schema"], ["init", "chip"]):
-        print(f"{' '.join(words)}: {measure(*words)[0]:.3f} s")
+        print(f"{' '.join(words)}: {measure(*words):.3f} s")
     for path in sorted(CASES.glob("*.yaml")):
         case = yaml.safe_load(path.read_text())
         print(f"{path.stem:<22}{describe(case)} |{describe(ten_times_the_cells(case))}", flush=True)

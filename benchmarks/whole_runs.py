@@ -184,8 +184,9 @@ def gpu_ranks(bench: Bench) -> None:
             settings = ("grid.cells=1024", "solve.steps=1200", f"compute.precision={precision}")
             summary = bench.run(case, *settings, ranks=ranks)
             print(
-                f"1024^3, {precision}, {ranks} ranks: {summary['cell_updates_per_second'] / 1e9:.0f}"
-                f" Gcell/s, {summary['peak_memory_bytes'] / 1e9:.2f} GB a rank"
+                f"1024^3, {precision}, {ranks} ranks: "
+                f"{summary['cell_updates_per_second'] / 1e9:.0f} Gcell/s, "
+                f"{summary['peak_memory_bytes'] / 1e9:.2f} GB a rank"
             )
 
 

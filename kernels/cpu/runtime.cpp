@@ -11,6 +11,7 @@
 #include <fstream>
 #include <limits>
 #include <new>
+#include <stdexcept>
 
 #include "kernels/cpu/isa.hpp"
 
@@ -43,13 +44,17 @@ std::size_t group_limit() {
   return least;
 }
 
-/// A line of /proc/meminfo, within this process's limits.
-std::size_t memory_figure(const std::string& name) {
-  std::size_t bytes = std::numeric_limits<std::size_t>::max();
-  std::ifstream memory("/proc/meminfo");
-  for (std::string word; memory >> word;) {
-    if (word == name && memory >> bytes) bytes *= 1024;
+/// From one of the kernel's lists of sizes.
+std::size_t listed_bytes(const char* file, const std::string& name) {
+  std::ifstream list(file);
+  std::size_t kibibytes = 0;
+  for (std::string word; list >> word;) {
+    if (word == name && list >> kibibytes) return kibibytes * 1024;
   }
+  throw std::runtime_error(std::string("cannot read ") + file);
+}
+
+std::size_t within_limits(std::size_t bytes) {
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
   return std::min<std::size_t>({bytes, group_limit(), address_space.rlim_cur});
@@ -58,14 +63,11 @@ std::size_t memory_figure(const std::string& name) {
 }  // namespace
 
 std::string memory_name() { return "host"; }
-std::size_t free_bytes() { return memory_figure("MemAvailable:"); }
-std::size_t total_bytes() { return memory_figure("MemTotal:"); }
+std::size_t free_bytes() { return within_limits(listed_bytes("/proc/meminfo", "MemAvailable:")); }
+std::size_t total_bytes() { return within_limits(listed_bytes("/proc/meminfo", "MemTotal:")); }
 
-std::size_t peak_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
-}
+// getrusage would count the memory of the program that started this one.
+std::size_t peak_bytes() { return listed_bytes("/proc/self/status", "VmHWM:"); }
 
 void synchronize() {}
 

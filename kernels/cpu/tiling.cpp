@@ -12,10 +12,12 @@ constexpr double memory_cost = 2.5;  ///< Bringing a cell in from memory and tak
 constexpr double row_cost = 60;      ///< Starting a row on its way.
 constexpr double thread_start_cost = 6000;
 
-/// Processors with a small L2 cache have an L3 that is nearly as fast, and larger tiles win there.
+/// On AMD's processors, and on those with a small L2 cache, the L3 is nearly as fast. Larger tiles
+/// win there.
 double scratch_bytes() {
   const long level_two = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  return static_cast<double>(level_two >= 1L << 20 ? level_two : 4L << 20);
+  const bool stays_in_l2 = level_two >= 1L << 20 && !__builtin_cpu_is("amd");
+  return static_cast<double>(stays_in_l2 ? level_two : 4L << 20);
 }
 
 /// Counts of pieces worth trying on an axis: every small one, then ever fewer.

@@ -37,7 +37,7 @@ struct ApplyBeam : BeamSpot {
     };
     const int first = columns.low[0] + run[0] * Lanes;
     const int y = run[1];
-    const int count = std::min(int{Lanes}, columns.high[0] - first);
+    const int count = std::min(Lanes, columns.high[0] - first);
     const double along_y = (up_to(1, y + 1) - up_to(1, y)) / 2;
     std::array<double, Lanes> reaching{};
     double before = up_to(0, first);

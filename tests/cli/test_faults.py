@@ -216,6 +216,11 @@ def test_implicit_steps_make_do_with_80_bytes_a_cell(cpu: Runner) -> None:
     assert lean["peak_memory_bytes"] - program < 81 * cells  # One more for the image.
 
 
+def test_the_peak_memory_is_not_that_of_the_caller(cpu: Runner) -> None:
+    ballast = np.ones(50_000_000)
+    assert cpu(warming_block(end=0.01))["peak_memory_bytes"] < ballast.nbytes / 2
+
+
 def test_too_little_gpu_memory_is_reported_with_the_amount(gpu: Runner) -> None:
     case = {"grid": {"cells": 4000}, "initial": 0, "solve": {"steps": 0}}
     assert "need 1.09e+03 GB of GPU memory" in gpu.refusal(case)

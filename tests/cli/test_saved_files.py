@@ -178,7 +178,8 @@ EXCESSES = {
     "table size": ("sources: {power: {file: huge}}", "limit of 256 MiB"),
     "mesh size": ("geometry: {material: metal, stl: {file: huge}}", "limit of 2048 MiB"),
     "copies": (
-        f"geometry: {{material: metal, {BALL}, repeat: {{count: [1e6, 1e6, 1], pitch: [1, 1, 1]}}}}",
+        f"geometry: {{material: metal, {BALL}, "
+        "repeat: {count: [1e6, 1e6, 1], pitch: [1, 1, 1]}}",
         "1000000 copies",
     ),
     "bins": ("output: {histograms: {h: {bins: 1e9}}}", "1048576"),
