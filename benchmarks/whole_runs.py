@@ -147,7 +147,7 @@ def tortuosity(bench: Bench) -> None:
 
 
 def billion(bench: Bench) -> None:
-    for name, case in hard_cases(1000, bench.scratch, "uniform|flat|random"):
+    for name, case in hard_cases(1000, bench.scratch, "uniform|flat"):
         for one in (case | NO_FILES, one_implicit_step(case)):
             summary = bench.run(one)
             print(

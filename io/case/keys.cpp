@@ -160,7 +160,7 @@ std::vector<KeyGroup> make_groups() {
     {"every_steps", quantity, "", "The steps between outputs"},
     {"times", quantities, "", "Of outputs"},
     {"fields", texts, "", "Beside the unknown: `gradient`, `flux`, `material`, `liquid_fraction`, `peak`, `dose` (CEM43), `cooling_rate`; or `none` for no VTK files", "[]"},
-    {"sample_every", quantity, "", "The time between rows of `history.csv`. If left out there are about 100; past 2^22 cells, at least 288 explicit steps apart"},
+    {"sample_every", quantity, "", "The time between rows of `history.csv`. If left out there are about 100; past 2^22 cells, at least 384 explicit steps apart"},
     {"sample_every_steps", quantity, "", "The same in steps"},
     {"probes", points, "", "`NAME: [x, y, z]`, interpolated"},
     {"histograms", named, "histogram", "Written at each output"},

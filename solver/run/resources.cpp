@@ -23,12 +23,6 @@ void require_memory(const Case& spec, Device device, double needed) {
 constexpr double steady_bytes = 60;
 constexpr double implicit_bytes = 62;
 constexpr double nonlinear_bytes = 28;
-constexpr double fastest_multigrid_bytes = 15;
-
-double cells_held(const Case& spec) {
-  const Layout layout = domain_of(spec).layout();
-  return static_cast<double>(layout.plane()) * layout.cells[2];
-}
 
 double solver_bytes(const Case& spec, Method method) {
   const auto real = static_cast<double>(bytes_of(spec.compute.precision));
@@ -43,24 +37,12 @@ double solver_bytes(const Case& spec, Method method) {
   return std::max(bytes, steady_bytes + (varies ? nonlinear_bytes : 0) + 4 * widening);
 }
 
-bool exceeds_memory(double bytes, Device device) {
-  return ranks::any(bytes * ranks::sharing(device) >
-                    0.95 * static_cast<double>(total_bytes(device)));
-}
-
-/// With room for the fastest multigrid, if that will be used.
-MemoryNeed need_on(const Case& spec, Method method, Device device) {
-  MemoryNeed need = memory_need(spec, method);
-  if (method == Method::implicit && !is_memory_short(spec, device))
-    need.device += fastest_multigrid_bytes * cells_held(spec);
-  return need;
-}
-
 }  // namespace
 
 MemoryNeed memory_need(const Case& spec, Method method) {
   const auto real = static_cast<double>(bytes_of(spec.compute.precision));
-  const double size = cells_held(spec);
+  const Layout layout = domain_of(spec).layout();
+  const double size = static_cast<double>(layout.plane()) * layout.cells[2];
   double stepping = (spec.compute.kernel == Kernel::texture ? 4 : 2) * real + 1;
   stepping += solver_bytes(spec, method);
   double written = spec.output.writes_fields ? real + 1 : 0;
@@ -75,14 +57,8 @@ MemoryNeed memory_need(const Case& spec, Method method) {
 }
 
 bool can_hold(const Case& spec, Method method, Device device) {
-  return !exceeds_memory(memory_need(spec, method).device, device);
-}
-
-bool is_memory_short(const Case& spec, Device device) {
-  const MemoryNeed need = memory_need(spec, Method::implicit);
-  return exceeds_memory(need.device + fastest_multigrid_bytes * cells_held(spec) +
-                            (device == Device::cpu ? need.files : 0),
-                        device);
+  const double needed = memory_need(spec, method).device * ranks::sharing(device);
+  return !ranks::any(needed > 0.95 * static_cast<double>(total_bytes(device)));
 }
 
 Device choose_device(const Case& spec) {
@@ -94,7 +70,7 @@ Device choose_device(const Case& spec) {
     if (!ranks::any(obstacle.has_value())) device = Device::cuda;
   }
 
-  const MemoryNeed need = need_on(spec, spec.solve.method, device);
+  const MemoryNeed need = memory_need(spec, spec.solve.method);
   require_memory(spec, device, need.device);
   require_memory(spec, Device::cpu, need.files + (device == Device::cpu ? need.device : 0));
   return device;
@@ -103,7 +79,7 @@ Device choose_device(const Case& spec) {
 void require_memory_for(const Case& spec, Method method, Device device) {
   if (spec.solve.method != Method::automatic || method == Method::euler) return;
   // A GPU holds the state by now. The host gives pages only once they are written.
-  const MemoryNeed need = need_on(spec, method, device);
+  const MemoryNeed need = memory_need(spec, method);
   require_memory(spec, device,
                  need.device + (device == Device::cpu ? need.files
                                                       : -static_cast<double>(peak_bytes(device))));

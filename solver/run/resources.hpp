@@ -12,15 +12,10 @@ struct MemoryNeed {
   double files;   ///< On the host, for the files that wait to be written.
 };
 
-/// The least with which any case of this kind and size runs.
 MemoryNeed memory_need(const Case& spec, Method method);
 
-// These two go by all the memory that there is, as what is free may be less at a restart.
-
+/// By all the memory that there is, as what is free may be less at a restart.
 bool can_hold(const Case& spec, Method method, Device device);
-
-/// Whether implicit steps have no room for their fastest multigrid.
-bool is_memory_short(const Case& spec, Device device);
 
 /// The device that a case asks for, or the best there is. Refuses a case that it cannot hold.
 Device choose_device(const Case& spec);

@@ -4,7 +4,6 @@
 
 #include "kernels/core/stopwatch.hpp"
 #include "solver/run/method_choice.hpp"
-#include "solver/run/resources.hpp"
 
 namespace fdsolve {
 namespace {
@@ -66,8 +65,7 @@ void Simulation::prepare_method() {
   const Stopwatch preparing;
   control_.emplace(problem_, state_, timeline_,
                    method_ == Method::implicit
-                       ? make_implicit_method(problem_, state_,
-                                              is_memory_short(problem_.spec(), problem_.device()))
+                       ? make_implicit_method(problem_, state_)
                        : make_super_method(problem_, state_, super_stable_step(stiffness_)));
   start_seconds_ += preparing.seconds();
 }

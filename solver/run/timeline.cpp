@@ -19,7 +19,7 @@ constexpr double default_rows = 100;
 /// A sample reads the whole field, which takes as long as a few fused steps. On a large grid the
 /// default ones keep this many steps apart.
 constexpr Index large_grid = Index{1} << 22;
-constexpr double large_grid_gap = 288;
+constexpr double large_grid_gap = 384;
 
 double next_time(const Schedule& schedule, double time) {
   const double now = time * (1 + same_time);

@@ -17,9 +17,13 @@ constexpr double error_constant = 0.065;
 
 constexpr int most_rounds = 25;
 
+/// Past this many cells, smaller coarse levels take about as long, as each of their extra
+/// iterations is cheaper. They make room for the two arrays that a steady solve does without.
+constexpr Index large_grid = Index{1} << 22;
+
 class ImplicitMethod final : public SecondOrderMethod {
  public:
-  ImplicitMethod(const Problem& problem, HeatState& state, bool saves_memory)
+  ImplicitMethod(const Problem& problem, HeatState& state)
       : problem_(problem),
         device_(problem.device()),
         layout_(problem.body().layout()),
@@ -30,7 +34,8 @@ class ImplicitMethod final : public SecondOrderMethod {
                    !balance_.radiates()) {
     // Its set-up needs memory for a while, so the arrays come after it.
     const Conduction& conduction = balance_.conduction();
-    Multigrid multigrid(device_, conduction.rough(), conduction.border(), saves_memory);
+    Multigrid multigrid(device_, conduction.rough(), conduction.border(),
+                        problem.spec().grid.box().count() > large_grid);
     residual_ = field();
     stage_ = field();
     changes_ = field(!is_linear_);
@@ -156,9 +161,8 @@ class ImplicitMethod final : public SecondOrderMethod {
 
 }  // namespace
 
-std::unique_ptr<SecondOrderMethod> make_implicit_method(const Problem& problem, HeatState& state,
-                                                        bool saves_memory) {
-  return std::make_unique<ImplicitMethod>(problem, state, saves_memory);
+std::unique_ptr<SecondOrderMethod> make_implicit_method(const Problem& problem, HeatState& state) {
+  return std::make_unique<ImplicitMethod>(problem, state);
 }
 
 }  // namespace fdsolve

@@ -39,8 +39,7 @@ class SecondOrderMethod {
 };
 
 /// Two-stage singly diagonally implicit Runge-Kutta, which is L-stable.
-std::unique_ptr<SecondOrderMethod> make_implicit_method(const Problem& problem, HeatState& state,
-                                                        bool saves_memory);
+std::unique_ptr<SecondOrderMethod> make_implicit_method(const Problem& problem, HeatState& state);
 
 /// Runge-Kutta-Legendre super-time-stepping, from Euler steps of at most `stable_step`.
 std::unique_ptr<SecondOrderMethod> make_super_method(const Problem& problem, HeatState& state,

@@ -178,8 +178,8 @@ def test_too_little_host_memory_is_reported_with_the_amount(cpu: Runner, cells: 
     assert 1 <= float(needed[1]) * 1e9 / cells**3 / 8 < 6
 
 
-def run_in_job(cpu: Runner, case: Case, limit: int) -> subprocess.CompletedProcess[str]:
-    """Beside stand-ins for the files in which a batch system states a job's memory."""
+def test_a_batch_jobs_memory_limit_counts(cpu: Runner) -> None:
+    """With stand-ins for the files of the process's control group."""
     require_private_mounts()
     groups = Path("/proc/self/cgroup").read_text()
     version_1 = re.search(":memory:(.*)", groups)
@@ -188,32 +188,14 @@ def run_in_job(cpu: Runner, case: Case, limit: int) -> subprocess.CompletedProce
         if version_1
         else f"/sys/fs/cgroup{re.search('0::(.*)', groups)[1]}/memory.max"
     )
-    command = shlex.join(cpu.command(case, cpu.folder / "job", "--overwrite"))
-    stand_in = f"mount -t tmpfs none /sys/fs/cgroup && mkdir -p {shlex.quote(str(file.parent))}"
-    return launch(
-        *PRIVATE_MOUNTS, f"{stand_in} && echo {limit} > {shlex.quote(str(file))} && {command}"
+    case = {"grid": {"cells": 200}, "initial": 0, "solve": {"steps": 0}}
+    done = launch(
+        *PRIVATE_MOUNTS,
+        f"mount -t tmpfs none /sys/fs/cgroup && mkdir -p {shlex.quote(str(file.parent))} && "
+        f"echo 90000000 > {shlex.quote(str(file))} && "
+        + shlex.join(cpu.command(case, cpu.folder / "out")),
     )
-
-
-def test_implicit_steps_make_do_with_80_bytes_a_cell(cpu: Runner) -> None:
-    cells = 128**3
-    speckle = cpu.save("speckle", np.random.default_rng(1).integers(0, 2, (128,) * 3, np.uint8))
-    case = {
-        "grid": {"spacing": 1},
-        "materials": {"a": {"diffusivity": 1}, "b": {"diffusivity": 1e-4}},
-        "geometry": {"image": speckle | {"labels": {0: "a", 1: "b"}}},
-        "initial": "x",
-        "solve": {"method": "implicit", "step": 30, "steps": 1, "tolerance": 0.1},
-        "output": {"fields": "none", "probes": {"p": [1, 60, 60]}},
-        "checkpoint": "none",
-    }
-    refused = run_in_job(cpu, case, 70 * cells)
-    assert (refused.returncode, "need 0.166 GB" in refused.stderr) == (2, True), refused.stderr
-    assert run_in_job(cpu, case, 80 * cells).returncode == 0
-    lean, roomy = Results(cpu.folder / "job"), cpu(case)
-    assert lean["probes.p"] == pytest.approx(roomy["probes.p"], abs=1e-3)
-    program = cpu(case | {"solve": {"steps": 0}})["peak_memory_bytes"] - 10 * cells
-    assert lean["peak_memory_bytes"] - program < 81 * cells  # One more for the image.
+    assert (done.returncode, "0.09 GB are free" in done.stderr) == (2, True), done.stderr
 
 
 def test_the_peak_memory_is_not_that_of_the_caller(cpu: Runner) -> None:

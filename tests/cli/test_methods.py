@@ -213,3 +213,20 @@ def test_a_long_material_table_is_read_at_the_right_row(run: Runner, method: str
         "solve": {"method": method, "step": 0.125, "steps": 8},
     }
     np.testing.assert_allclose(run(case).field(), degrees[14_321], rtol=1e-7)
+
+
+def test_a_large_implicit_step_takes_at_most_80_bytes_a_cell(run: Runner) -> None:
+    speckle = np.random.default_rng(1).integers(0, 2, (168,) * 3, np.uint8)
+    case = {
+        "grid": {"spacing": 1},
+        "materials": {"a": {"diffusivity": 1}, "b": {"diffusivity": 1e-4}},
+        "geometry": {"image": run.save("speckle", speckle) | {"labels": {0: "a", 1: "b"}}},
+        "initial": "x",
+        "solve": {"method": "implicit", "step": 0.5, "steps": 1},
+        "output": {"fields": "none"},
+        "checkpoint": "none",
+    }
+    program = run({"grid": {"cells": 1}, "initial": 0, "solve": {"steps": 0}})["peak_memory_bytes"]
+    results = run(case)
+    assert results["peak_memory_bytes"] - program <= 80 * speckle.size
+    assert abs(results["energy.imbalance"]) < 1e-9
