@@ -24,13 +24,21 @@ class Chunks {
     for (Index chunk = 0; chunk < count_; ++chunk) work(chunk);
   }
 
+  /// Calls `visit_run(first_cell, end_x)`.
   template <class Visit>
-  void visit(Index chunk, const Visit& visit_cell) const {
+  void visit_runs(Index chunk, const Visit& visit_run) const {
     const Index end = segments_.count() * (chunk + 1) / count_;
     for (Index segment = segments_.count() * chunk / count_; segment < end; ++segment) {
       const auto [first, end_x] = segments_[segment];
-      for (int x = first[0]; x < end_x; ++x) visit_cell(Cell{x, first[1], first[2]});
+      visit_run(first, end_x);
     }
+  }
+
+  template <class Visit>
+  void visit(Index chunk, const Visit& visit_cell) const {
+    visit_runs(chunk, [&](const Cell& first, int end) {
+      for (int x = first[0]; x < end; ++x) visit_cell(Cell{x, first[1], first[2]});
+    });
   }
 
  private:

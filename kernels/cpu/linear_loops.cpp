@@ -1,4 +1,4 @@
-#include "kernels/cpu/loops.hpp"
+#include "kernels/cpu/grid_rows.hpp"
 #include "kernels/linear/all.hpp"
 
 namespace fdsolve::cpu {

@@ -11,12 +11,25 @@
 
 namespace fdsolve::cpu {
 
+/// Takes an operation along a run of cells. Some have a faster way.
+template <class Op>
+struct Walk {
+  template <class... Result>
+  static void along(const Op& op, const Cell& first, int end, Result&... result) {
+    for (int x = first[0]; x < end; ++x) op(Cell{x, first[1], first[2]}, result...);
+  }
+};
+
 template <class Op>
 void for_each(const Box& box, const Op& op) {
   const Chunks chunks(box);
   chunks.share([&](Index chunk) {
     const FlushSubnormals flush;
-    vectorised([&] { chunks.visit(chunk, Op(op)); });
+    vectorised([&] {
+      const Op own = op;
+      chunks.visit_runs(chunk,
+                        [&](const Cell& first, int end) { Walk<Op>::along(own, first, end); });
+    });
   });
 }
 
@@ -30,7 +43,8 @@ typename Op::Result reduce(const Box& box, const Op& op) {
     vectorised([&] {
       const Op own = op;
       Result result{};
-      chunks.visit(chunk, [&](const Cell& cell) { own(cell, result); });
+      chunks.visit_runs(
+          chunk, [&](const Cell& first, int end) { Walk<Op>::along(own, first, end, result); });
       by_chunk[chunk] = result;
     });
   });

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -25,6 +26,8 @@ std::string describe() {
 }
 
 namespace {
+
+constexpr std::size_t page_bytes = 4096;
 
 /// Containers and batch systems set theirs on a control group of the process, or on one above it.
 std::size_t group_limit() {
@@ -71,16 +74,22 @@ std::size_t peak_bytes() { return listed_bytes("/proc/self/status", "VmHWM:"); }
 
 void synchronize() {}
 
-// Fresh pages are zero, and land near the thread that first writes them.
+// Fresh pages are zero, and land near the thread that first writes them. Arrays start at different
+// places in a page, or the same cell of all of them would contend for one set of the cache.
 void* allocate(std::size_t bytes) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+  static std::atomic<std::size_t> turn;
+  const std::size_t shift = turn++ * 11 * 64 % page_bytes;
+  void* memory = mmap(nullptr, bytes + shift, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
   if (bytes >= 4 << 20) madvise(memory, bytes, MADV_HUGEPAGE);
-  return memory;
+  return static_cast<std::byte*>(memory) + shift;
 }
 
-void release(void* memory, std::size_t bytes) { munmap(memory, bytes); }
+void release(void* memory, std::size_t bytes) {
+  const std::size_t shift = reinterpret_cast<std::uintptr_t>(memory) % page_bytes;
+  munmap(static_cast<std::byte*>(memory) - shift, bytes + shift);
+}
 
 void set_bytes(void* memory, int value, std::size_t bytes) { std::memset(memory, value, bytes); }
 

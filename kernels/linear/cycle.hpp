@@ -84,10 +84,10 @@ struct Sweep {
   const float* from;
   float* to;
 
-  FD_INLINE void operator()(const Cell& place) const {
-    const int node = graph.node(place);
-    if (!graph.has(node)) return;
-    const Row<float> row = apply_row<float>(graph, place, from);
+  FD_INLINE const Graph& matrix() const { return graph; }
+  FD_INLINE const float* vector() const { return from; }
+
+  FD_INLINE void take(int node, const Row<float>& row) const {
     const float residual = static_cast<float>(right.values[node]) - row.product;
     to[node] =
         weight == 0 ? residual : std::fma(weight * invert(row.diagonal), residual, from[node]);
@@ -147,10 +147,11 @@ struct Judge {
   const Real* right;
   float* image;  ///< Null if it is not to be kept.
 
-  FD_INLINE void operator()(const Cell& place, Dots& dots) const {
-    const int node = graph.node(place);
-    if (!graph.has(node)) return;
-    const Real value = apply_row<Real>(graph, place, direction).product;
+  FD_INLINE const Graph& matrix() const { return graph; }
+  FD_INLINE const float* vector() const { return direction; }
+
+  FD_INLINE void take(int node, const Row<Real>& row, Dots& dots) const {
+    const Real value = row.product;
     const double own = direction[node];
     dots.merge({{own * value, own * right[node], image != nullptr ? own * image[node] : 0}});
     if (image != nullptr) image[node] = static_cast<float>(value);
@@ -182,7 +183,8 @@ struct SolveDirectly {
   }
 };
 
-/// The outer iteration's vectors, on the grid, and its scalars.
+/// The outer iteration's vectors, on the grid, and its scalars. Those in single precision are 0 in
+/// voids.
 struct Krylov {
   struct Progress {
     double squared_residual = 0;
@@ -228,8 +230,7 @@ struct MeasureOverlap {
 
   FD_INLINE void operator()(const Cell& cell, Sum& sum) const {
     const Index node = at.graph.layout.index(cell);
-    if (at.graph.cells.is_solid(node))
-      sum.value += double{at.preconditioned[node]} * at.image[node];
+    sum.value += double{at.preconditioned[node]} * at.image[node];
   }
 };
 
@@ -240,7 +241,6 @@ struct Turn {
 
   FD_INLINE void operator()(const Cell& cell) const {
     const Index node = at.graph.layout.index(cell);
-    if (!at.graph.cells.is_solid(node)) return;
     const auto share = static_cast<float>(ratio(at.scalars->overlap.value, at.scalars->dots.of[0]));
     at.direction[node] = at.preconditioned[node] - (share != 0 ? share * at.direction[node] : 0);
   }
@@ -250,12 +250,12 @@ struct Descend {
   using Result = Krylov::Progress;
   Krylov at;
 
-  FD_INLINE void operator()(const Cell& cell, Result& progress) const {
-    const auto node = at.graph.node(cell);
-    if (!at.graph.cells.is_solid(node)) return;
+  FD_INLINE const GridGraph<double>& matrix() const { return at.graph; }
+  FD_INLINE const float* vector() const { return at.direction; }
+
+  FD_INLINE void take(int node, const Row<double>& row, Result& progress) const {
     const double length = ratio(at.scalars->dots.of[1], at.scalars->dots.of[0]);
     const double change = length * at.scalars->scale * at.direction[node];
-    const Row<double> row = apply_row<double>(at.graph, cell, at.direction);
     at.image[node] = static_cast<float>(row.product);
     const double residual = std::fma(-length, row.product, at.residual.values[node]);
     at.solution[node] += change;

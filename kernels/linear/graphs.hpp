@@ -19,6 +19,11 @@ struct GridGraph {
     std::array<Real, 2> inverse_gap;
   };
 
+  struct End {
+    int node;
+    int kind;
+  };
+
   Layout layout;
   Box own;
   Box reach;    ///< No edge leaves it, except round a periodic axis.
@@ -53,28 +58,40 @@ struct GridGraph {
     const int self = node(cell);
     const int kind = cells.kind(self);
     if (pair_weights != nullptr) {
-      const std::array<Real, 3>* row = pair_weights + kind * kind_count;
       neighbours(cell, [&](int side, int other) {
-        visit(other, other == self ? 0 : look_up(row[cells.kind(other)][axis_of(side)]));
+        visit(other, other == self ? 0 : pair_weight(side, kind, cells.kind(other)));
       });
       return;
     }
-    const std::array<Span, 3> span{spans[0][cell[0]], spans[1][cell[1]], spans[2][cell[2]]};
+    const std::array<Span, 3> span = spans_of(cell);
     neighbours(cell, [&](int side, int other) {
-      const int axis = axis_of(side);
-      const int other_kind = cells.kind(other);
-      const Real near = conductivity(axis, self, kind);
-      const Real far = conductivity(axis, other, other_kind);
-      const Real contact =
-          other_kind == kind ? -1 : look_up(contacts[kind * kind_count + other_kind]);
-      const Real per_area =
-          contact < 0 ? mean_conductance(near, far, span[axis].inverse_gap[side % 2])
-                      : series_conductance(
-                            near, span[axis].width, far,
-                            spans[axis][cell[axis] + (is_upper(side) ? 1 : -1)].width, contact);
-      const Real area = span[(axis + 1) % 3].width * span[(axis + 2) % 3].width;
-      visit(other, other == self ? 0 : area * per_area);
+      const Real found = weight(side, cell, span, {self, kind}, {other, cells.kind(other)});
+      visit(other, other == self ? 0 : found);
     });
+  }
+
+  FD_INLINE Real pair_weight(int side, int kind, int other_kind) const {
+    return look_up(pair_weights[kind * kind_count + other_kind][axis_of(side)]);
+  }
+
+  FD_INLINE std::array<Span, 3> spans_of(const Cell& cell) const {
+    return {spans[0][cell[0]], spans[1][cell[1]], spans[2][cell[2]]};
+  }
+
+  /// Without `pair_weights`.
+  FD_INLINE Real weight(int side, const Cell& cell, const std::array<Span, 3>& span, const End& own,
+                        const End& other) const {
+    const int axis = axis_of(side);
+    const Real near = conductivity(axis, own.node, own.kind);
+    const Real far = conductivity(axis, other.node, other.kind);
+    const Real contact =
+        other.kind == own.kind ? -1 : look_up(contacts[own.kind * kind_count + other.kind]);
+    const Real per_area =
+        contact < 0 ? mean_conductance(near, far, span[axis].inverse_gap[side % 2])
+                    : series_conductance(near, span[axis].width, far,
+                                         spans[axis][cell[axis] + (is_upper(side) ? 1 : -1)].width,
+                                         contact);
+    return span[(axis + 1) % 3].width * span[(axis + 2) % 3].width * per_area;
   }
 
   /// The weight between a cell's centre and its face.
@@ -84,13 +101,7 @@ struct GridGraph {
            width(axis + 2) / width(axis);
   }
 
- private:
-  FD_INLINE Real conductivity(int axis, int node, int kind) const {
-    const Real usual = look_up(conductivities[kind][axis]);
-    return factors != nullptr ? usual * static_cast<Real>(factors[axis * factor_stride + node])
-                              : usual;
-  }
-
+  /// Calls `visit(side, other_node)`. At a face that is the node itself.
   template <class Visit>
   FD_INLINE void neighbours(const Cell& cell, const Visit& visit) const {
     const int self = node(cell);
@@ -105,6 +116,13 @@ struct GridGraph {
                            : strides[axis];
       visit(side, is_upper(side) ? self + step : self - step);
     }
+  }
+
+ private:
+  FD_INLINE Real conductivity(int axis, int node, int kind) const {
+    const Real usual = look_up(conductivities[kind][axis]);
+    return factors != nullptr ? usual * static_cast<Real>(factors[axis * factor_stride + node])
+                              : usual;
   }
 };
 
@@ -152,23 +170,42 @@ struct PackNodes {
   }
 };
 
+/// A node's row of the matrix, times a vector. It starts as `{0, leak}`.
 template <class Real>
 struct Row {
   Real product;
   Real diagonal;
+
+  FD_INLINE Row with_edge(Real weight, Real own, Real other) const {
+    return {std::fma(weight, own - other, product), diagonal + weight};
+  }
+
+  FD_INLINE Row finished(Real leak, Real own) const {
+    return {std::fma(leak, own, product), diagonal};
+  }
 };
 
-/// A node's row of the matrix, times `x`.
 template <class Real, class Graph>
 FD_INLINE Row<Real> apply_row(const Graph& graph, const Cell& place, const float* x) {
   const int node = graph.node(place);
   const Real own = x[node];
   Row<Real> row{0, graph.leak(node)};
-  graph.edges(place, [&](int other, Real weight) {
-    row = {std::fma(weight, own - x[other], row.product), row.diagonal + weight};
-  });
-  return {std::fma(graph.leak(node), own, row.product), row.diagonal};
+  graph.edges(place, [&](int other, Real weight) { row = row.with_edge(weight, own, x[other]); });
+  return row.finished(graph.leak(node), own);
 }
+
+/// Makes an operation of one that only does something with each node's row: `take(node, row)`, and
+/// perhaps a result. It has `matrix()` and `vector()`. The CPU works out many rows at once for it.
+template <class Use>
+struct WithRows : Use {
+  template <class... Result>
+  FD_INLINE void operator()(const Cell& place, Result&... result) const {
+    const auto& matrix = Use::matrix();
+    const int node = matrix.node(place);
+    if (matrix.has(node))
+      Use::take(node, apply_row<decltype(matrix.leak(0))>(matrix, place, Use::vector()), result...);
+  }
+};
 
 template <class Graph>
 FD_INLINE auto diagonal(const Graph& graph, const Cell& place) {

@@ -25,7 +25,7 @@ struct Groups {
   float* diagonal;  ///< The sum of the members'.
   Wishes* wishes;
   int* pick;
-  bool* is_paired;
+  bool* is_paired;  ///< In this pass, or no leader.
 };
 
 /// Calls `visit(other, weight)` once for each group that `edges` names, in order, with the sum of
@@ -106,8 +106,8 @@ struct RankPartners {
 
   FD_INLINE void operator()(const Cell& place) const {
     const int own = graph.node(place);
-    groups.is_paired[own] = false;
-    if (groups.leader[own] != own) return;
+    groups.is_paired[own] = groups.leader[own] != own;
+    if (groups.is_paired[own]) return;
     Wishes wishes{{-1, -1, -1, -1}};
     std::array<std::uint64_t, Wishes::count> ranks{};
     const auto consider = [&](int other, float weight) {

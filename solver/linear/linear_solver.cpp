@@ -29,10 +29,10 @@ void LinearSolver::iterate() const {
   for_each(device_, graph_.box(), Turn{vectors_});
   border_.exchange(direction_.data());
   reduce_all_into(device_, graph_.box(),
-                  Judge<GridGraph<double>, double>{graph_, direction_.data(),
-                                                   vectors_.residual.values, nullptr},
+                  WithRows<Judge<GridGraph<double>, double>>{
+                      {graph_, direction_.data(), vectors_.residual.values, nullptr}},
                   &scalars->dots);
-  reduce_all_into(device_, graph_.box(), Descend{vectors_}, &scalars->progress);
+  reduce_all_into(device_, graph_.box(), WithRows<Descend>{{vectors_}}, &scalars->progress);
 }
 
 bool LinearSolver::solve(double norm, const Test& is_done) {

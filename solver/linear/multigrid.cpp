@@ -80,7 +80,7 @@ void Multigrid::cycle(const Graph& graph, const RightSide<Real>& right, int next
                       float* result) const {
   const auto sweep = [&](float weight, float* from, float* to) {
     border_above(next_level).exchange(from);
-    for_each(device_, graph.box(), Sweep<Graph, Real>{graph, right, weight, from, to});
+    for_each(device_, graph.box(), WithRows<Sweep<Graph, Real>>{{graph, right, weight, from, to}});
   };
   float* spare = right.swept;
   sweep(bold_sweep, spare, result);
@@ -121,7 +121,8 @@ CoarseSolution Multigrid::solve(int level) const {
   const auto judge = [&](const Buffer<float>& direction, int turn) {
     const Border& border = levels_[level].border();
     border.exchange(direction.data());
-    const Judge<ListGraph, float> products{graph, direction.data(), right.values, own.image.data()};
+    const WithRows<Judge<ListGraph, float>> products{
+        {graph, direction.data(), right.values, own.image.data()}};
     border.exists() ? reduce_all_into(device_, graph.box(), products, own.dots.data() + turn)
                     : reduce_into(device_, graph.box(), products, own.dots.data() + turn);
   };
