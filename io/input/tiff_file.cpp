@@ -5,9 +5,13 @@
 #include <bit>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 namespace fdsolve {
 namespace {
+
+/// Below this size, a page is not worth asking the system how much memory is free.
+constexpr Index large_piece = Index{1} << 28;
 
 std::string& last_error() {
   thread_local std::string message;
@@ -130,6 +134,11 @@ void TiffFile::read(int sample, const Box& share, std::byte* plane) const {
   const Index piece_bytes = is_tiled ? TIFFTileSize(file) : TIFFStripSize(file);
   const Index needed = divide_up<Index>(width * page.bits * (page.is_planar ? 1 : page.samples), 8);
   if (width <= 0 || height <= 0 || piece_bytes <= 0 || row_bytes < needed) fail();
+  if (piece_bytes > large_piece && std::cmp_greater(piece_bytes, free_bytes(Device::cpu))) {
+    throw std::runtime_error(
+        fmt::format("it is damaged, or one of its tiles needs {:.3g} GB of memory",
+                    static_cast<double>(piece_bytes) / 1e9));
+  }
   const Buffer<std::uint8_t> piece(Device::cpu, piece_bytes);
   const auto layer = static_cast<std::uint16_t>(page.is_planar ? sample : 0);
   for (Index y = share.low[1] / height * height; y < share.high[1]; y += height) {

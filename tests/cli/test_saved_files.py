@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import tifffile
 from running import UNIT_MATERIAL, Case, Runner
 from test_input import CASE
 
@@ -161,6 +162,16 @@ def test_a_mistake_has_its_file_and_line(cpu: Runner, more: str, words: str) -> 
     (cpu.folder / "a.raw").write_bytes(bytes(63))
     message = cpu.refusal(CASE + more)
     assert re.search(words, message), message
+
+
+def test_a_tiff_that_claims_vast_tiles_is_named(cpu: Runner) -> None:
+    path = cpu.folder / "scan.tif"
+    tifffile.imwrite(path, np.zeros((2, 16, 16), np.uint8), tile=(16, 16), compression="zlib")
+    with tifffile.TiffFile(path, mode="r+b") as file:
+        for tag in ("TileWidth", "TileLength"):
+            file.pages[0].tags[tag].overwrite(1 << 28)
+    case = {"grid": {"spacing": 1}, "initial": {"file": "scan.tif"}, "solve": {"steps": 0}}
+    assert re.search("scan.tif.*one of its tiles", cpu.refusal(case))
 
 
 BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(
