@@ -1,13 +1,10 @@
 """Runs the real program, on the CPU and, if there is one, on the GPU."""
 
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
 from running import PROGRAM, Runner
-
-RANKS = int(os.environ.get("FDSOLVE_RANKS", 0))
 
 
 @pytest.fixture(scope="session")
@@ -27,14 +24,14 @@ def gpu_obstacle(tmp_path_factory: pytest.TempPathFactory) -> str:
 
 @pytest.fixture
 def cpu(tmp_path: Path) -> Runner:
-    return Runner(tmp_path, "cpu", RANKS)
+    return Runner(tmp_path, "cpu")
 
 
 @pytest.fixture
 def gpu(tmp_path: Path, gpu_obstacle: str) -> Runner:
     if gpu_obstacle:
         pytest.skip("needs a GPU")
-    return Runner(tmp_path, "cuda", RANKS)
+    return Runner(tmp_path, "cuda")
 
 
 @pytest.fixture(params=["cpu", "gpu"])
